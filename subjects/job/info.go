@@ -95,3 +95,10 @@ const (
 	Resumed   ChangeKind = "resumed"
 	Unchanged ChangeKind = "unchanged"
 )
+
+// Receipt answers a Trigger.
+type Receipt struct {
+	Run int64 `json:"run"`
+	// Repeat says that the trigger's key was known, and Run is the one that it made before.
+	Repeat bool `json:"repeat,omitempty"`
+}

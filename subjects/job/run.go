@@ -66,6 +66,7 @@ type Run struct {
 	RouteKey string          `json:"route_key,omitempty"`
 	Workers  []string        `json:"workers,omitempty" doc:"The workers that the trigger pinned it to."`
 	Shards   int             `json:"shards,omitempty" doc:"The total, when it is more than one."`
+	Only     []int           `json:"only,omitempty" doc:"The shards that it has, when it repeats the failed shards of another run."`
 	// Attempts are ordered by shard, then by number. Lists of runs leave out their errors and outputs.
 	Attempts []Attempt `json:"attempts"`
 }

@@ -1,0 +1,130 @@
+package core
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// The requests that a Leader answers. They are plain data, so that a standby can pass one on.
+// The caller has checked whatever can be checked without the state.
+
+// SaveApp creates an app or replaces its settings.
+type SaveApp struct {
+	Spec job.AppSpec `json:"spec"`
+	// Create refuses an app that exists; without it, one that does not is refused.
+	Create bool `json:"create,omitempty"`
+}
+
+// Apply creates and edits jobs, and creates their apps: all of them or none.
+type Apply struct {
+	// Jobs are normalized and valid, and so are their schedules. The core keeps them.
+	Jobs []*job.Spec `json:"jobs"`
+	// Expect, if set, holds for each job the revision that it must be at; 0 means that it must not exist.
+	Expect []int  `json:"expect,omitempty"`
+	By     string `json:"by"`
+	Note   string `json:"note,omitempty"`
+	DryRun bool   `json:"dry_run,omitempty"`
+}
+
+// JobQuery selects a page of jobs, in the order of app and name.
+type JobQuery struct {
+	App   string  `json:"app,omitempty"`
+	After job.Ref `json:"after"`
+	Limit int     `json:"limit"`
+}
+
+// SetPaused pauses or resumes a job. Doing either twice changes nothing.
+type SetPaused struct {
+	Job    job.Ref `json:"job"`
+	Paused bool    `json:"paused"`
+	By     string  `json:"by"`
+	Note   string  `json:"note,omitempty"`
+}
+
+// Delete removes a job.
+type Delete struct {
+	Job job.Ref `json:"job"`
+	// Expect, if not zero, is the revision that the job must be at.
+	Expect int    `json:"expect,omitempty"`
+	By     string `json:"by"`
+}
+
+// Submit makes one run for each trigger: all of them or none.
+type Submit struct {
+	Triggers []job.Trigger `json:"triggers"`
+	By       string        `json:"by"`
+}
+
+// Rerun repeats a run that has ended. RerunOf makes one.
+type Rerun struct {
+	Job         job.Ref              `json:"job"`
+	ScheduledAt subjects.Millis      `json:"scheduled_at"`
+	Params      json.RawMessage      `json:"params,omitempty"`
+	Particulars subjects.Particulars `json:"particulars"`
+	By          string               `json:"by"`
+}
+
+// Cancel stops one run.
+type Cancel struct {
+	Run int64  `json:"run"`
+	By  string `json:"by"`
+}
+
+// Drain tells the workers that have this name or id to finish and stop. App may be left out if only one app has such a worker.
+type Drain struct {
+	App    string `json:"app,omitempty"`
+	Worker string `json:"worker"`
+}
+
+// Summary counts what the leader holds.
+type Summary struct {
+	Apps    int `json:"apps"`
+	Jobs    int `json:"jobs"`
+	Workers int `json:"workers"`
+	Waiting int `json:"waiting" doc:"Runs that have not started."`
+	Running int `json:"running" doc:"Attempts under way."`
+}
+
+// RerunOf asks for a run like one that has ended, with its time and parameters. With failedOnly,
+// shards that succeeded are left out.
+func RerunOf(past *job.Run, failedOnly bool, by string) (Rerun, error) {
+	if !past.Status.Ended() {
+		return Rerun{}, job.Refuse(job.ErrConflict, "run %d is still %s: wait for its end, or cancel it", past.ID, past.Status)
+	}
+	again := Rerun{
+		Job: past.Ref(), ScheduledAt: subjects.At(past.ScheduledAt), Params: past.Params, By: by,
+		Particulars: subjects.Particulars{Origin: past.ID, Input: past.Input, RouteKey: past.RouteKey, Workers: past.Workers},
+	}
+	if again.Params == nil && len(past.Attempts) > 0 {
+		again.Params = noParams // not those that the job may have been given since
+	}
+	if !failedOnly {
+		return again, nil
+	}
+	if past.Status == job.Succeeded {
+		return Rerun{}, job.Refuse(job.ErrConflict, "run %d has no failed shards", past.ID)
+	}
+	if past.Shards > 1 {
+		again.Particulars.Shards, again.Particulars.Only = past.Shards, unfinishedShards(past)
+	}
+	return again, nil
+}
+
+var noParams = json.RawMessage("null")
+
+func unfinishedShards(past *job.Run) []int {
+	succeeded := make([]bool, past.Shards)
+	for _, a := range past.Attempts {
+		succeeded[a.Shard] = a.Status == job.Succeeded
+	}
+	shards := slices.Clone(past.Only)
+	if shards == nil {
+		for i := range past.Shards {
+			shards = append(shards, i)
+		}
+	}
+	return slices.DeleteFunc(shards, func(i int) bool { return succeeded[i] })
+}

@@ -1,0 +1,22 @@
+package subjects
+
+import "github.com/jetjob/jetjob/subjects/job"
+
+// Facts is what one message of the journal leaves to history. Every scheduler derives the same
+// facts from the same message. Nobody changes them afterwards, so they may be shared.
+type Facts struct {
+	// Position is the message's sequence in the journal.
+	Position uint64
+	// Ended holds runs that ended for the first time.
+	Ended []*job.Run
+	// Amended holds runs that had ended before, and that a late result changed.
+	Amended   []*job.Run
+	Revisions []*job.Revision
+	// Deleted holds the uids of jobs that are gone.
+	Deleted []int64
+}
+
+// Empty reports whether there is nothing to keep.
+func (f *Facts) Empty() bool {
+	return len(f.Ended)+len(f.Amended)+len(f.Revisions)+len(f.Deleted) == 0
+}

@@ -1,0 +1,99 @@
+package subjects
+
+import (
+	"encoding/json"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Signal is a hint from the leader to a worker. It is not stored, and the leader repeats it until it has had its effect.
+// A worker never replies to one.
+type Signal struct {
+	Header
+	// Claim asks for a Claim, even if no slot is free: it is both the nudge and the ping. If a claim
+	// is open, the worker sends that one again at once, and makes another after it is answered.
+	Claim bool `json:"claim,omitempty"`
+	// Announce asks for a Heartbeat.
+	Announce bool `json:"announce,omitempty"`
+	// Drain tells the worker to take nothing new, finish and stop.
+	Drain bool `json:"drain,omitempty"`
+	// Stop lists attempts to cancel, and Expire those to end as timed out. Unknown ones are ignored.
+	Stop   []int64 `json:"stop,omitempty"`
+	Expire []int64 `json:"expire,omitempty"`
+}
+
+// Claim asks for work. A worker has at most one open, and a Trigger of the same number closes it.
+//
+// A worker claims when a Signal asks. After a trigger that brought work, or that answered a claim
+// with no free slot, it claims again as soon as it has a free slot. A draining worker claims only
+// when asked, with no free slots.
+//
+// A claim that stays unanswered is given up for a new one with the next number, after a wait that
+// grows each time. The worker ignores a trigger for any claim but the open one, and one that
+// arrives after that wait, as when the process was frozen. Accepted then tells the leader for
+// certain that those attempts never started, so it offers them again. No trigger is ever sent twice.
+type Claim struct {
+	Header
+	Number int64 `json:"number"` // from 1, rising
+	Free   int   `json:"free"`
+	// Accepted is the number of the last claim whose trigger brought work that the worker took.
+	Accepted int64 `json:"accepted,omitempty"`
+	// Scripts lists the hashes of scripts that the worker holds, and keeps until this claim is closed.
+	Scripts []string `json:"scripts,omitempty"`
+}
+
+// MaxClaimScripts bounds Claim.Scripts.
+const MaxClaimScripts = 64
+
+// Trigger answers a Claim. One that has work is a message of the journal, and is the record that
+// its attempts started. An empty one is sent straight to the worker.
+type Trigger struct {
+	Header
+	Epoch int64  `json:"epoch,omitempty"`
+	At    Millis `json:"at,omitempty"`
+	Name  string `json:"worker_name,omitempty"`
+	Claim int64  `json:"claim"`
+	Work  []Work `json:"work,omitempty"`
+}
+
+// Work is some attempts of one job, with what they share.
+type Work struct {
+	Job      string          `json:"job"`
+	UID      int64           `json:"uid"`
+	Revision int             `json:"revision"`
+	Handler  string          `json:"handler"`
+	Timeout  Millis          `json:"timeout_ms,omitempty"`
+	Params   json.RawMessage `json:"params,omitempty"`
+	Action   *Action         `json:"action,omitempty"`
+	Starts   []Start         `json:"starts"`
+}
+
+// Action is what a built-in handler is to do.
+type Action struct {
+	// Script has no source if the claim listed ScriptHash, or if earlier Work of this trigger brought it.
+	Script *job.Script `json:"script,omitempty"`
+	// ScriptHash is set for scripts that are long enough to be worth keeping.
+	ScriptHash string        `json:"script_hash,omitempty"`
+	Command    []string      `json:"command,omitempty"`
+	HTTP       *job.HTTPCall `json:"http,omitempty"`
+	Secrets    []string      `json:"secrets,omitempty"`
+}
+
+// Start is one attempt to run.
+type Start struct {
+	// ID names the attempt everywhere, and is its fencing number.
+	ID          int64  `json:"id"`
+	Run         int64  `json:"run"`
+	ScheduledAt Millis `json:"scheduled_at"`
+	// Fire is set for a run that the schedule made. Its idempotency key is then (job uid,
+	// scheduled time, shard); that of any other is (job uid, run, shard).
+	Fire    bool `json:"fire,omitempty"`
+	Retries int  `json:"retries,omitempty"` // earlier attempts of this shard
+	Shard   int  `json:"shard,omitempty"`
+	Shards  int  `json:"shards,omitempty"` // zero means one
+	// Params stand in for those of the Work.
+	Params json.RawMessage `json:"params,omitempty"`
+	// Parent is the run whose success made this one, and Input is its output.
+	Parent int64           `json:"parent,omitempty"`
+	Input  json.RawMessage `json:"input,omitempty"`
+}
