@@ -1,0 +1,71 @@
+package schedule
+
+import (
+	"time"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Compile turns a job's schedule into its due times. Errors are *job.FieldError.
+//
+// An interval is due at each multiple of itself after the whole second of anchor or,
+// if spec.Start is set, at Start and each multiple after it. A fixed delay is due just
+// once, that long after anchor or at Start if that is later; compile it again with a
+// new anchor when the run ends. Start and End are inclusive. Jitter is described but
+// not applied.
+func Compile(spec job.Schedule, anchor time.Time) (Schedule, error) {
+	if err := spec.Validate(); err != nil {
+		return nil, err
+	}
+	parsed, err := resolve(spec)
+	if err != nil {
+		return nil, err
+	}
+	location := parsed.zone.location
+
+	var compiled outlined
+	switch {
+	case spec.Cron != "":
+		compiled = parsed.schedule(anchor, spec.Start)
+	case spec.Every != 0:
+		compiled = newGrid(spec.Every.Std(), anchor, spec.Start, location)
+	case spec.FixedDelay != 0:
+		due := anchor.Add(spec.FixedDelay.Std())
+		if spec.Start.After(due) {
+			due = spec.Start
+		}
+		compiled = &once{at: due.In(location), delay: spec.FixedDelay.Std()}
+	default:
+		compiled = &once{at: spec.At.In(location)}
+	}
+	if spec.Start.IsZero() && spec.End.IsZero() && spec.Jitter == 0 {
+		return compiled, nil
+	}
+	return &bounded{inner: compiled, start: spec.Start, end: spec.End, jitter: spec.Jitter.Std()}, nil
+}
+
+// Location returns the zone that a schedule is read in: that of its cron prefix, or
+// else spec.Zone, or else UTC. Errors are *job.FieldError.
+func Location(spec job.Schedule) (*time.Location, error) {
+	parsed, err := resolve(spec)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.zone.location, nil
+}
+
+// resolve reads the two texts of a schedule. Without a cron text, the result has only its zone.
+func resolve(spec job.Schedule) (*expression, error) {
+	z, err := loadZone(spec.Zone)
+	if err != nil {
+		return nil, &job.FieldError{Field: "schedule.zone", Message: err.Error()}
+	}
+	if spec.Cron == "" {
+		return &expression{wallClock: wallClock{zone: z}}, nil
+	}
+	parsed, err := loadExpression(spec.Cron, z)
+	if err != nil {
+		return nil, &job.FieldError{Field: "schedule.cron", Message: err.Error()}
+	}
+	return parsed, nil
+}
