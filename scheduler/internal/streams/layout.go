@@ -1,0 +1,94 @@
+package streams
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/jetjob/jetjob/kvstore"
+	"github.com/jetjob/jetjob/subjects"
+)
+
+// formatKey is where a stream's metadata has the version of the stored format.
+const formatKey = "jetjob.format"
+
+// shortestDedupWindow is as near to none as the server allows. jetjob relies on no message ids,
+// and a restarting server reads every message in the window.
+const shortestDedupWindow = 100 * time.Millisecond
+
+// OfBucket names the stream behind a key-value bucket.
+func OfBucket(name string) string { return "KV_" + name }
+
+// layout is every stream as it is on a single server. Those with no limits are trimmed by the
+// leader, which alone knows what is still needed.
+func layout(config Config) []jetstream.StreamConfig {
+	const every = subjects.Any
+	// Without direct gets, only the stream's leader answers a read, so none is stale.
+	lease := bucket(subjects.LeaseBucket, "Which scheduler tries to lead")
+	lease.MaxAge, lease.PersistMode = kvstore.LeaseLife, jetstream.AsyncPersistMode
+	workers := bucket(subjects.WorkerBucket, "The last heartbeat of each worker")
+	workers.MaxAge, workers.PersistMode = config.WorkerTTL, jetstream.AsyncPersistMode
+	jobs := bucket(subjects.JobBucket, "A copy of the jobs, for people to read")
+	jobs.PersistMode = jetstream.AsyncPersistMode
+
+	all := []jetstream.StreamConfig{
+		{
+			Name:               subjects.JournalStream,
+			Description:        "Every decision of the leader, since its last checkpoint",
+			Subjects:           []string{subjects.AllJournal, subjects.Triggers(every, every)},
+			AllowAtomicPublish: true,
+			RePublish: &jetstream.RePublish{
+				Source:      subjects.Triggers(every, every),
+				Destination: subjects.Deliveries("{{wildcard(1)}}", "{{wildcard(2)}}"),
+			},
+		},
+		{
+			Name:        subjects.CheckpointStream,
+			Description: "The scheduler's state at a position in the journal",
+			Subjects:    []string{subjects.AllCheckpoints},
+		},
+		{
+			Name:        subjects.ResultStream,
+			Description: "Reports of workers, until the leader has journalled them",
+			Subjects:    []string{subjects.Results(every, every)},
+		},
+		{
+			Name:        subjects.HistoryStream,
+			Description: "Ended runs, and what else outlives the journal",
+			Subjects:    []string{subjects.AllHistory},
+			AllowDirect: true,
+		},
+		lease, workers, jobs,
+		bucket(subjects.TokenBucket, "Hashes of credentials"),
+		{
+			Name:        subjects.LogStream,
+			Description: "The logs of attempts",
+			Subjects:    []string{subjects.Logs(every, every)},
+			MaxAge:      config.LogMaxAge,
+			MaxBytes:    config.LogMaxBytes,
+			Discard:     jetstream.DiscardOld,
+			PersistMode: jetstream.AsyncPersistMode,
+			AllowDirect: true,
+		},
+	}
+	for i := range all {
+		all[i].Storage = jetstream.FileStorage
+		all[i].Duplicates = shortestDedupWindow
+		all[i].Metadata = map[string]string{formatKey: strconv.Itoa(subjects.Version)}
+	}
+	return all
+}
+
+// bucket is spelled out as a stream, because the client's own buckets always fsync and allow
+// rollups, with which one header from a worker would erase every other key.
+func bucket(name, description string) jetstream.StreamConfig {
+	return jetstream.StreamConfig{
+		Name:              OfBucket(name),
+		Description:       description,
+		Subjects:          []string{"$KV." + name + ".>"},
+		MaxMsgsPerSubject: 1,
+		Discard:           jetstream.DiscardNew,
+		DenyDelete:        true,
+	}
+}
