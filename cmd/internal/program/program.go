@@ -30,8 +30,15 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 	command, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
 	command.BindTo(untilSignal(), (*context.Context)(nil))
-	parser.FatalIfErrorf(command.Run())
+	err = command.Run()
+	if explainer, ok := grammar.(Explainer); ok && err != nil {
+		err = explainer.Explain(err)
+	}
+	parser.FatalIfErrorf(err)
 }
+
+// Explainer is a grammar that rewords its commands' errors before they are printed.
+type Explainer interface{ Explain(error) error }
 
 type versionFlag struct {
 	Version kong.VersionFlag `help:"Print the version."`
