@@ -1,0 +1,160 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/worker/internal/idle"
+	"github.com/jetjob/jetjob/worker/internal/outbox"
+	"github.com/jetjob/jetjob/worker/internal/runlog"
+)
+
+// executor runs attempts, and sends their results and logs to a store. It knows nothing of NATS.
+type executor struct {
+	app      string
+	slots    int
+	grace    time.Duration
+	handlers map[string]Next
+	log      *zap.Logger
+	base     context.Context // has the values of the caller's context, and never ends
+
+	states  *idle.Pool
+	reports *outbox.Outbox
+	logs    *runlog.Shipper
+	// changed hints that there may be more room than there was.
+	changed chan struct{}
+
+	unstarted atomic.Int64 // attempts whose goroutine has not had its first turn
+	mu        sync.Mutex
+	attempts  map[int64]*attempt
+}
+
+// storeFunc returns nil once a message is stored, and an error only when it has given up for good.
+type storeFunc func(ctx context.Context, subject string, data []byte) error
+
+func (w *Worker) newExecutor(ctx context.Context, store storeFunc) *executor {
+	e := &executor{
+		app: w.config.App, slots: w.config.Slots, grace: w.config.Grace, handlers: w.handlers, log: w.log,
+		base:     context.WithoutCancel(ctx),
+		changed:  make(chan struct{}, 1),
+		attempts: make(map[int64]*attempt),
+	}
+	results := subjects.Results(e.app, w.id)
+	e.states = idle.NewPool(e.base, w.config.Idle, e.grace, w.log)
+	e.logs = runlog.NewShipper(e.app, w.config.LogBuffer, store)
+	e.reports = outbox.New(func(ctx context.Context, data []byte) error {
+		return store(ctx, results, data)
+	}, func() { hint(e.changed) })
+	return e
+}
+
+// hint wakes whoever waits on a channel with room for one, and never blocks.
+func hint(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// launch starts the attempts of one job, for which the caller has free slots.
+func (e *executor) launch(work *subjects.Work) {
+	handler, ok := e.handlers[work.Handler]
+	if !ok {
+		e.refuse(work, fmt.Errorf("this worker has no handler %q", work.Handler))
+		return
+	}
+	e.launchWith(work, handler)
+}
+
+// refuse fails attempts that cannot run here.
+func (e *executor) refuse(work *subjects.Work, err error) {
+	e.launchWith(work, func(context.Context, *Info) error { return err })
+}
+
+func (e *executor) launchWith(work *subjects.Work, handler Next) {
+	e.unstarted.Add(int64(len(work.Starts)))
+	for i := range work.Starts {
+		a := &attempt{executor: e, work: work, start: &work.Starts[i]}
+		a.ctx, a.cancel = context.WithCancelCause(e.base)
+		e.mu.Lock()
+		e.attempts[a.start.ID] = a
+		e.mu.Unlock()
+		go a.run(handler)
+	}
+}
+
+func (e *executor) started() {
+	if e.unstarted.Add(-1) == 0 {
+		hint(e.changed)
+	}
+}
+
+func (e *executor) finished(result *subjects.Result) {
+	e.reports.Add(result) // first, so that a worker with no attempts has all their results
+	e.mu.Lock()
+	delete(e.attempts, result.Attempt)
+	e.mu.Unlock()
+	if e.settled() {
+		hint(e.changed)
+	}
+}
+
+// settled reports whether every attempt has had its first turn. By then the quick ones have ended,
+// so a claim that waits for this asks for many slots at once, with no timer.
+func (e *executor) settled() bool { return e.unstarted.Load() == 0 }
+
+func (e *executor) running() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.attempts)
+}
+
+// free is how many more attempts the worker can take.
+func (e *executor) free() int {
+	if e.reports.Full() {
+		return 0
+	}
+	return e.slots - e.running()
+}
+
+func (e *executor) stop(ids []int64, cause error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, id := range ids {
+		if a := e.attempts[id]; a != nil {
+			a.stop(cause)
+		}
+	}
+}
+
+func (e *executor) stopAll(cause error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, a := range e.attempts {
+		a.stop(cause)
+	}
+}
+
+// logPatience is how long logs may hold up a shutdown once the results are stored.
+const logPatience = 5 * time.Second
+
+// close retires state, and stores what it can until ctx ends. It returns how many results it could not.
+func (e *executor) close(ctx context.Context) (unstored int) {
+	var retiring sync.WaitGroup
+	retiring.Go(e.states.Close)
+	defer retiring.Wait()
+
+	unstored = e.reports.Close(ctx)
+	ctx, cancel := context.WithTimeout(ctx, logPatience)
+	defer cancel()
+	if lines := e.logs.Close(ctx); lines > 0 {
+		e.log.Warn("log lines were not stored", zap.Int("lines", lines))
+	}
+	return unstored
+}
