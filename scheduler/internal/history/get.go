@@ -1,0 +1,105 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Get returns an ended run, whole unless only its summary is kept. It returns job.ErrNotFound if
+// there is none, and job.ErrUnavailable if it cannot tell.
+func (s *Store) Get(ctx context.Context, id int64) (*job.Run, error) {
+	var (
+		run     *job.Run
+		details uint64
+		expired bool
+	)
+	err := s.read(ctx, func(recent []record) (err error) {
+		run, details, err = s.index.find(id, recent)
+		expired = run == nil && s.index.mayHaveRemoved(id)
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case expired:
+		return nil, job.Refuse(job.ErrNotFound, "there is no run %d: it has probably expired or been purged", id)
+	case run == nil:
+		return nil, job.Refuse(job.ErrNotFound, "there is no run %d", id)
+	case details == 0:
+		return clone(run), nil
+	}
+	if run, err = s.fetchRun(ctx, id, details); err != nil {
+		return nil, job.Refuse(job.ErrUnavailable, "cannot read run %d from NATS, try again shortly: %v", id, err)
+	}
+	return run, nil
+}
+
+// find returns the latest record of a run, or nil. If that is only a summary of what the stream
+// has, details is the sequence of the frame.
+func (x *index) find(id int64, recent []record) (run *job.Run, details uint64, err error) {
+	for _, rec := range slices.Backward(recent) {
+		if rec.run != nil && rec.run.ID == id {
+			return rec.run, 0, nil
+		}
+	}
+	err = x.scan(x.segments, runTable, func(v *view) {
+		if run != nil || !v.IDs.has(id) {
+			return
+		}
+		ids := v.part(idColumn)
+		for row := range ids.len() {
+			if ids.at(row) == id && !x.superseded(v, row) {
+				run = decode(v, row, codeSummary)
+				if v.at(keyColumn, row)&detailBit != 0 {
+					details = uint64(v.at(seqColumn, row))
+				}
+				return
+			}
+		}
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	return run, details, nil
+}
+
+// mayHaveRemoved reports whether there has been a trim or a purge, and a later run than id is known.
+func (x *index) mayHaveRemoved(id int64) bool {
+	return id > 0 && slices.ContainsFunc(x.segments, func(s *segment) bool { return s.Kept }) &&
+		slices.ContainsFunc(x.segments, func(s *segment) bool { return s.Tables[runTable].IDs.Max > id })
+}
+
+func (s *Store) fetchRun(ctx context.Context, id int64, seq uint64) (*job.Run, error) {
+	frame, err := s.fetchFrame(ctx, seq)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(frame.Runs, func(r *job.Run) bool { return r != nil && r.ID == id })
+	if i < 0 {
+		return nil, fmt.Errorf("message %d does not have it", seq)
+	}
+	run := frame.Runs[i]
+	for at := seq - uint64(frame.Spilled); at < seq; at++ {
+		spill, err := s.fetchFrame(ctx, at)
+		if err != nil {
+			return nil, err
+		}
+		run.Attempts = append(run.Attempts, spill.Attempts...)
+	}
+	return run, nil
+}
+
+func (s *Store) fetchFrame(ctx context.Context, seq uint64) (*subjects.Frame, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	msg, err := (*s.stream.Load()).GetMsg(ctx, seq)
+	if err != nil {
+		return nil, err
+	}
+	var frame subjects.Frame
+	return &frame, subjects.Decode(msg.Data, &frame)
+}

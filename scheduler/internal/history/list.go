@@ -1,0 +1,128 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+const defaultLimit = 100
+
+// List returns summaries of the ended runs that match, highest id first: at most the filter's
+// Limit, or 100 if it has none. A summary lacks params, input, errors, outputs and progress.
+func (s *Store) List(ctx context.Context, filter job.RunFilter) ([]*job.Run, error) {
+	p := newPage(filter)
+	err := s.read(ctx, func(recent []record) error {
+		p.addRecent(recent)
+		segments := slices.Clone(s.index.segments)
+		slices.SortFunc(segments, func(a, b *segment) int {
+			return cmp.Compare(b.Tables[runTable].IDs.Max, a.Tables[runTable].IDs.Max)
+		})
+		return s.index.scan(segments, runTable, func(v *view) { p.addRows(s.index, v) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, run := range p.runs {
+		p.runs[i] = summarize(run)
+	}
+	return p.runs, nil
+}
+
+// page collects the highest matching runs.
+type page struct {
+	filter  job.RunFilter
+	pattern pattern
+	// ids narrows once the page is full, which is what lets it pass over most segments unread.
+	ids, times bounds
+	amended    map[int64]bool // by the backlog
+	runs       []*job.Run
+	rows       []int
+}
+
+func newPage(f job.RunFilter) *page {
+	if f.Limit <= 0 {
+		f.Limit = defaultLimit
+	}
+	p := &page{
+		filter: f, pattern: patternOf(&f), amended: map[int64]bool{}, runs: []*job.Run{},
+		ids: bounds{math.MinInt64, math.MaxInt64}, times: bounds{f.Since.UnixMilli(), math.MaxInt64},
+	}
+	if f.Before != 0 {
+		p.ids.Max = f.Before - 1
+	}
+	if !f.Until.IsZero() {
+		p.times.Max = f.Until.Add(-time.Nanosecond).UnixMilli()
+	}
+	return p
+}
+
+func (b bounds) has(n int64) bool       { return b.Min <= n && n <= b.Max }
+func (b bounds) meets(o bounds) bool    { return b.Min <= o.Max && o.Min <= b.Max }
+func (b bounds) encloses(o bounds) bool { return b.Min <= o.Min && o.Max <= b.Max }
+
+func (p *page) offer(run *job.Run) {
+	if !p.ids.has(run.ID) || !p.filter.Matches(run) {
+		return
+	}
+	at, found := slices.BinarySearchFunc(p.runs, run.ID, func(r *job.Run, id int64) int { return cmp.Compare(id, r.ID) })
+	if found {
+		return
+	}
+	if p.runs = slices.Insert(p.runs, at, run); len(p.runs) >= p.filter.Limit {
+		p.runs = p.runs[:p.filter.Limit]
+		p.ids.Min = p.runs[len(p.runs)-1].ID + 1
+	}
+}
+
+func (p *page) addRecent(recent []record) {
+	for _, rec := range slices.Backward(recent) {
+		if rec.run == nil || p.amended[rec.run.ID] {
+			continue
+		}
+		p.offer(rec.run)
+		if rec.amends {
+			p.amended[rec.run.ID] = true
+		}
+	}
+}
+
+func (p *page) addRows(x *index, v *view) {
+	if !p.ids.meets(v.IDs) || !p.times.meets(v.Times) || p.pattern.statuses&v.Statuses == 0 {
+		return
+	}
+	p.rows = p.pattern.rows(p.rows[:0], v.part(keyColumn))
+	p.narrow(v, timeColumn, p.times, v.Times)
+	p.narrow(v, idColumn, p.ids, v.IDs)
+	if len(p.rows) == 0 {
+		return
+	}
+	ids := v.part(idColumn)
+	slices.SortFunc(p.rows, func(a, b int) int { return cmp.Compare(ids.at(a), ids.at(b)) })
+	for _, row := range slices.Backward(p.rows) {
+		if ids.at(row) < p.ids.Min {
+			return
+		}
+		if !p.amended[ids.at(row)] && !x.superseded(v, row) {
+			p.offer(decode(v, row, codeSummary))
+		}
+	}
+}
+
+// narrow keeps the rows whose value in a column is wanted. It reads the column only if it must.
+func (p *page) narrow(v *view, c int, wanted, present bounds) {
+	if len(p.rows) == 0 || wanted.encloses(present) {
+		return
+	}
+	values, kept := v.part(c), p.rows[:0]
+	for _, row := range p.rows {
+		if wanted.has(values.at(row)) {
+			kept = append(kept, row)
+		}
+	}
+	p.rows = kept
+}
