@@ -1,0 +1,95 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/jetjob/jetjob/kvstore"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// ErrUnknownToken means that a token was never issued.
+var ErrUnknownToken = errors.New("unknown token")
+
+// A worker's token is a prefix that secret scanners can look for, an id and a secret.
+const (
+	workerPrefix = "jjw_"
+	idLength     = 12
+)
+
+var workerToken = regexp.MustCompile(`^` + workerPrefix + `([A-Z2-7]{12})_[A-Z2-7]{26,64}$`)
+
+// Identity is what a token stands for.
+type Identity struct {
+	// TokenID names the token, and is no secret.
+	TokenID string
+	// App is the one app whose worker the bearer may be.
+	App string
+}
+
+// Tokens issues and checks the credentials of workers.
+type Tokens struct {
+	bucket *kvstore.Bucket[record]
+}
+
+// record is stored under the token's id.
+type record struct {
+	subjects.Header
+	App      string    `json:"app"`
+	Hash     string    `json:"sha256"`
+	IssuedBy string    `json:"issued_by"`
+	IssuedAt time.Time `json:"issued_at"`
+}
+
+// NewTokens opens the token bucket.
+func NewTokens(ctx context.Context, js jetstream.JetStream) (*Tokens, error) {
+	bucket, err := kvstore.Open[record](ctx, js, subjects.TokenBucket)
+	if err != nil {
+		return nil, err
+	}
+	return &Tokens{bucket: bucket}, nil
+}
+
+// IssueWorker makes one more token for an app's workers. Only its hash is kept, so it cannot be shown again.
+func (t *Tokens) IssueWorker(ctx context.Context, app, by string) (token string, err error) {
+	if err := job.ValidateName(app); err != nil {
+		return "", err
+	}
+	id := rand.Text()[:idLength]
+	token = workerPrefix + id + "_" + rand.Text()
+	_, err = t.bucket.Create(ctx, id, record{Header: subjects.Current, App: app, Hash: hash(token), IssuedBy: by, IssuedAt: time.Now().UTC()})
+	if err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// Verify says whose a token is, or returns ErrUnknownToken. Any other error means that it could not tell.
+func (t *Tokens) Verify(ctx context.Context, token string) (Identity, error) {
+	parts := workerToken.FindStringSubmatch(token)
+	if parts == nil {
+		return Identity{}, ErrUnknownToken
+	}
+	switch entry, err := t.bucket.Get(ctx, parts[1]); {
+	case errors.Is(err, kvstore.ErrNotFound), err == nil && !Equal(entry.Value.Hash, hash(token)):
+		return Identity{}, ErrUnknownToken
+	case err != nil:
+		return Identity{}, err
+	default:
+		return Identity{TokenID: entry.Key, App: entry.Value.App}, nil
+	}
+}
+
+// hash needs no salt and no stretching, because a token has 128 random bits.
+func hash(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
