@@ -31,7 +31,7 @@ func (c *Client) TriggerMany(ctx context.Context, triggers []job.Trigger) ([]job
 }
 
 // Runs walks the runs that the filter selects, newest first: as many as its Limit, or all if that
-// is zero. Their attempts come without errors and outputs, which Run gives.
+// is zero. They come without parameters, inputs, errors and outputs, which Run gives.
 func (c *Client) Runs(ctx context.Context, filter job.RunFilter) iter.Seq2[*job.Run, error] {
 	statuses := make([]string, len(filter.Statuses))
 	for i, status := range filter.Statuses {
@@ -72,6 +72,11 @@ func (c *Client) Cancel(ctx context.Context, id int64) (*job.Run, error) {
 // With failedOnly, the shards that succeeded are left out.
 func (c *Client) Rerun(ctx context.Context, id int64, failedOnly bool) (*job.Run, error) {
 	return call[*job.Run](ctx, c, post(api.Rerun{FailedOnly: failedOnly}, runPath(id, "rerun")...))
+}
+
+// Days gives the counts and durations of runs for each day in UTC. They outlive the runs.
+func (c *Client) Days(ctx context.Context, q api.DayQuery) ([]job.Day, error) {
+	return items[job.Day](ctx, c, get(query{"app": q.App, "job": q.Job, "since": instant(q.Since), "until": instant(q.Until)}, "days"))
 }
 
 // Purge removes ended runs and their logs.
