@@ -1,0 +1,5 @@
+//go:build !linux
+
+package builtin
+
+func hideFromChildren() error { return nil }
