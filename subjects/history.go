@@ -11,8 +11,9 @@ const (
 	HistoryFacts = "jetjob.history.facts"
 	// HistoryKept carries the frames that save what must outlive a trim or a purge.
 	HistoryKept = "jetjob.history.kept"
-	// PurgeRequests is where any scheduler asks the leader for a purge. No stream stores it.
-	PurgeRequests = "jetjob.purge"
+	// PurgeRequests is where any scheduler asks the leader for a purge. No stream stores it. It is
+	// outside "jetjob.>", because someone watching that would otherwise pass for a leader.
+	PurgeRequests = "jetjob-scheduler.purge"
 )
 
 // Frame is a message of HistoryStream.

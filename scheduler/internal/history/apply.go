@@ -51,12 +51,12 @@ func (x *index) apply(m message) error {
 		return err
 	}
 	x.mu.Lock()
-	if m.Seq > seg.Last.Seq {
-		x.addFrame(seg, m)
-	}
+	x.addFrame(seg, m)
 	x.mu.Unlock()
 	if m.Commit != nil {
 		if err := x.commit(seg, m.Commit); err != nil {
+			// Part of it may have taken effect, and only a fresh start is sure to be right.
+			x.damaged.Store(true)
 			return err
 		}
 	}
@@ -132,20 +132,21 @@ func (x *index) commit(seg *segment, c *subjects.Commit) error {
 	for _, date := range c.Days {
 		seg.Recounts = append(seg.Recounts, dayOf(date))
 	}
-	for _, old := range x.segments {
-		if c.Purge != nil && slices.Contains(c.Segments, old.ID) {
-			if err := x.purge(old, c.Purge); err != nil {
-				return err
+	if c.Purge != nil {
+		// The summaries that it keeps must show before their originals go.
+		x.mu.Lock()
+		x.segments = append(x.segments, seg)
+		x.mu.Unlock()
+		for _, old := range x.segments {
+			if old != seg && slices.Contains(c.Segments, old.ID) {
+				if err := x.purge(old, c.Purge); err != nil {
+					return err
+				}
 			}
 		}
 	}
-	if err := x.save(seg); err != nil {
-		// Part of the commit may have taken effect, and only a fresh start is sure to be right.
-		x.damaged.Store(true)
-		return err
-	}
 	x.staged = nil
-	return nil
+	return x.save(seg)
 }
 
 // purge writes a segment anew, without the runs that p selects.

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -34,7 +35,12 @@ type term struct {
 // may lead at once without harm.
 func (s *Store) Lead(ctx context.Context) {
 	t := &term{Store: s}
-	purges, err := s.cfg.JS.Conn().Subscribe(subjects.PurgeRequests, func(msg *nats.Msg) { t.servePurge(ctx, msg) })
+	var serving sync.Mutex
+	purges, err := s.cfg.JS.Conn().QueueSubscribe(subjects.PurgeRequests, "leader", func(msg *nats.Msg) {
+		serving.Lock()
+		defer serving.Unlock()
+		t.servePurge(ctx, msg)
+	})
 	if err != nil {
 		s.cfg.Log.Error("cannot serve purges of history", zap.Error(err))
 	} else {
@@ -44,7 +50,8 @@ func (s *Store) Lead(ctx context.Context) {
 		return t.fenced(ctx, t.retain)
 	})
 	// A purge may still be writing. It stops soon, because ctx has ended.
-	_ = s.inTurn(context.WithoutCancel(ctx), func(context.Context) error { return nil })
+	serving.Lock()
+	defer serving.Unlock()
 }
 
 // fenced archives the backlog and then does f. If another's message came in between, it reads

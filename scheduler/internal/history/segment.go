@@ -55,7 +55,8 @@ type segment struct {
 	counts counter // of its own runs, until it is saved
 }
 
-func (s *segment) indexBytes() (n int64) {
+func (s *segment) indexBytes() int64 {
+	n := int64(4 << 10) // its outline, and the rest of a disk block
 	for i := range s.Tables {
 		for p, e := range s.Tables[i].Extents {
 			n += max(e.Length, int64(len(s.Tables[i].parts[p])))

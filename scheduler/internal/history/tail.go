@@ -95,7 +95,7 @@ func (s *Store) lookUp(ctx context.Context) (jetstream.Stream, error) {
 // readBatch indexes some messages. It begins with the last one that the index has, to prove that
 // the index was made from this stream.
 func (s *Store) readBatch(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 6*patience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	known := s.index.last
 	batch, err := jetstreamext.GetBatch(ctx, s.cfg.JS, subjects.HistoryStream, batchMessages,
@@ -117,6 +117,9 @@ func (s *Store) readBatch(ctx context.Context) error {
 			return errForeign
 		}
 		known = anchor{}
+	}
+	if known.Seq != 0 {
+		return errBehind
 	}
 	return nil
 }
