@@ -129,6 +129,8 @@ type Halt struct {
 	Run    int64       `json:"run"`
 	Status job.Status  `json:"status"`
 	Reason *job.Reason `json:"reason,omitempty"`
+	// Only, if set, limits the halt to these shards.
+	Only []int `json:"only,omitempty"`
 }
 
 // Outcome is a result with what the leader made of it. For an attempt that is lost, it is a late
@@ -145,4 +147,6 @@ type WorkerStateNote struct {
 	ID    string `json:"id"`
 	Drain bool   `json:"drain,omitempty"`
 	Gone  bool   `json:"gone,omitempty"`
+	// Left says that it said goodbye, so no late result will come.
+	Left bool `json:"left,omitempty"`
 }

@@ -1,0 +1,203 @@
+package core
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jetjob/jetjob/scheduler/schedule"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// edit is one job of an Apply, checked.
+type edit struct {
+	spec   *job.Spec // without Paused
+	paused *bool
+	size   int
+	job    *jobState // nil for a new one
+	change job.Change
+}
+
+// Apply creates and edits jobs: all of them or, with an error that names the first at fault, none.
+func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
+	l.now = now
+	edits, err := l.checkApply(req)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]job.Change, len(edits))
+	for i := range edits {
+		if changes[i] = edits[i].change; !req.DryRun {
+			l.applyEdit(&edits[i], req.By, req.Note)
+		}
+	}
+	return changes, nil
+}
+
+func (l *Leader) checkApply(req Apply) ([]edit, error) {
+	edits := make([]edit, len(req.Jobs))
+	batch := make(map[job.Ref]*job.Spec, len(req.Jobs))
+	for i, spec := range req.Jobs {
+		var err error
+		ref := spec.Ref()
+		switch j := l.state.jobNamed(ref); {
+		case batch[ref] != nil:
+			err = &job.FieldError{Field: "name", Message: fmt.Sprintf("%s is defined twice: remove or rename one", ref)}
+		case i < len(req.Expect) && req.Expect[i] != j.revisionNumber():
+			err = staleRevision(ref, j, req.Expect[i])
+		default:
+			edits[i], err = l.checkEdit(spec, j)
+		}
+		if err != nil {
+			return nil, &job.ItemError{Index: i, Err: err}
+		}
+		batch[ref] = spec
+	}
+	family := ancestry{state: l.state, batch: batch, sound: map[job.Ref]bool{}}
+	for i, spec := range req.Jobs {
+		if err := family.check(spec); err != nil {
+			return nil, &job.ItemError{Index: i, Err: err}
+		}
+	}
+	return edits, nil
+}
+
+func (j *jobState) revisionNumber() int {
+	if j == nil {
+		return 0
+	}
+	return j.revision.Number
+}
+
+func staleRevision(ref job.Ref, j *jobState, expected int) error {
+	switch {
+	case j == nil:
+		return job.Refuse(job.ErrConflict, "job %s does not exist, so it is not at revision %d", ref, expected)
+	case expected == 0:
+		return job.Refuse(job.ErrConflict, "job %s already exists, at revision %d", ref, j.revision.Number)
+	default:
+		return job.Refuse(job.ErrConflict, "job %s is at revision %d, not %d: read it again and redo your change", ref, j.revision.Number, expected)
+	}
+}
+
+func (l *Leader) checkEdit(given *job.Spec, j *jobState) (edit, error) {
+	e := edit{spec: given, paused: given.Paused, job: j}
+	if given.Paused != nil {
+		e.spec = new(*given)
+		e.spec.Paused = nil
+	}
+	definition := encoded(e.spec)
+	e.size = len(definition)
+	e.change = job.Change{App: given.App, Name: given.Name, Revision: j.revisionNumber()}
+	switch {
+	case j == nil:
+		e.change.Kind = job.Created
+		e.change.Revision++
+	case !bytes.Equal(definition, encoded(j.spec())):
+		e.change.Kind = job.Updated
+		e.change.Revision++
+	case e.paused == nil || *e.paused == (j.pause != nil):
+		e.change.Kind = job.Unchanged
+	case *e.paused:
+		e.change.Kind = job.Paused
+	default:
+		e.change.Kind = job.Resumed
+	}
+	if given.Schedule == nil || j != nil && sameSchedule(given.Schedule, scheduleOf(j.spec())) {
+		return e, nil
+	}
+	compiled, err := schedule.Compile(*given.Schedule, l.now.Time())
+	if err == nil && compiled.Next(l.now.Time()).IsZero() {
+		err = &job.FieldError{Field: "schedule", Message: fmt.Sprintf("would never fire, as no time to come matches it (%s): check its dates", compiled.Describe())}
+	}
+	return e, err
+}
+
+func (l *Leader) applyEdit(e *edit, by, note string) {
+	if e.change.Kind == job.Created || e.change.Kind == job.Updated {
+		revision := &job.Revision{Number: e.change.Revision, Spec: e.spec, Author: by, Note: note, At: l.now.Time()}
+		if e.job == nil {
+			e.job = l.createJob(revision, e.size)
+		} else {
+			l.reviseJob(e.job, revision, e.size)
+		}
+	}
+	if e.paused != nil {
+		l.setPaused(e.job, *e.paused, by, note)
+	}
+}
+
+func (l *Leader) createJob(revision *job.Revision, size int) *jobState {
+	if a := l.state.apps[revision.Spec.App]; a == nil || !a.declared {
+		l.saveApp(job.AppSpec{Name: revision.Spec.App})
+	}
+	revision.UID = l.newID()
+	j := l.saveJob(revision, size)
+	l.equip(j)
+	return j
+}
+
+func (l *Leader) reviseJob(j *jobState, revision *job.Revision, size int) {
+	l.fireDue(j) // what came due before the edit did so by the old definition
+	if !sameSchedule(scheduleOf(j.spec()), scheduleOf(revision.Spec)) {
+		l.passAll(j, &job.Reason{Code: job.ReasonRescheduled})
+	}
+	j.behind = j.behind && revision.Spec.Misfire == job.MisfireAll
+	l.unlinkFromParents(j)
+	revision.UID = j.uid()
+	l.saveJob(revision, size)
+	l.recrew(j)
+	// Halting one run can pause the job and so end others, so go through a copy.
+	for _, r := range slices.Collect(j.runs.forward()) {
+		if !r.ended && r.attempts > 0 {
+			l.dropForbiddenRetries(r)
+		} else if r.stage == queued || r.stage == admitted {
+			l.watchDeadline(r)
+		}
+	}
+}
+
+func (l *Leader) saveJob(revision *job.Revision, size int) *jobState {
+	recordItem(l, size+textSize(revision.Author, revision.Note), func(rec *subjects.Record) *[]*job.Revision { return &rec.Saved }, revision)
+	j := l.state.saveJob(l.now, revision)
+	l.linkToParents(j)
+	l.replan(j)
+	return j
+}
+
+// ancestry checks that the jobs' parents exist and form no cycle, as they will be after an Apply.
+type ancestry struct {
+	state *State
+	batch map[job.Ref]*job.Spec
+	sound map[job.Ref]bool // false while it is on the path
+	path  []string
+}
+
+func (a *ancestry) check(spec *job.Spec) error {
+	ref := spec.Ref()
+	sound, seen := a.sound[ref]
+	if spec.After == nil || sound {
+		return nil
+	}
+	a.path = append(a.path, ref.String())
+	if seen {
+		return &job.FieldError{Field: "after.jobs", Message: "makes a cycle: " + job.Cut(strings.Join(a.path, " after "), 500)}
+	}
+	a.sound[ref] = false
+	for _, name := range parentsOf(spec) {
+		parent := a.batch[name]
+		if j := a.state.jobNamed(name); parent == nil && j != nil {
+			parent = j.spec()
+		}
+		if parent == nil {
+			return &job.FieldError{Field: "after.jobs", Message: fmt.Sprintf("there is no job %s for %s to run after: create it first, or in the same apply", name, ref)}
+		}
+		if err := a.check(parent); err != nil {
+			return err
+		}
+	}
+	a.sound[ref], a.path = true, a.path[:len(a.path)-1]
+	return nil
+}

@@ -1,0 +1,119 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/jetjob/jetjob/subjects"
+)
+
+// Claim takes a worker's request for work. The next Flush answers it.
+func (l *Leader) Claim(now Millis, from Address, claim *subjects.Claim) {
+	l.now = now
+	w := l.contact(from)
+	if w == nil {
+		return
+	}
+	l.heard(w)
+	if claim.Number <= w.lastClaim || claim.Number < w.newestClaim {
+		// Its trigger is on the way, or went astray. Either way the worker's next claim will tell.
+		w.askedAt = now
+		return
+	}
+	if claim.Number == w.newestClaim && w.claim == nil {
+		l.out.NoWork = append(l.out.NoWork, to(w, noWork(claim)))
+		w.askedAt = now
+		return
+	}
+	w.newestClaim, w.askedAt = claim.Number, 0
+	l.takeBack(w, claim.Accepted)
+	l.reunite(w, claim.Accepted)
+	if w.beat == nil {
+		l.out.Nudges = append(l.out.Nudges, to(w, subjects.Signal{Header: subjects.Current, Announce: true}))
+	}
+	w.claim = claim
+	w.markToCall()
+	l.markToServe(w.app)
+}
+
+func noWork(claim *subjects.Claim) *subjects.Trigger {
+	return &subjects.Trigger{Header: subjects.Current, Claim: claim.Number}
+}
+
+// takeBack offers again the attempts of a trigger that the worker has said it never accepted.
+func (l *Leader) takeBack(w *worker, accepted int64) {
+	if w.lastClaim <= accepted || w.running == 0 {
+		return
+	}
+	for _, sh := range l.state.runningOn(w) {
+		if sh.claim > accepted {
+			l.unstart(sh)
+		}
+	}
+}
+
+func (s *State) runningOn(w *worker) (shards []*shard) {
+	for _, sh := range s.running {
+		if sh.on == w {
+			shards = append(shards, sh)
+		}
+	}
+	slices.SortFunc(shards, func(a, b *shard) int { return int(a.last().ID - b.last().ID) })
+	return shards
+}
+
+func (l *Leader) unstart(sh *shard) {
+	r := sh.run
+	recordItem(l, 0, func(rec *subjects.Record) *[]int64 { return &rec.Returned }, sh.last().ID)
+	l.state.unstart(sh)
+	l.vacated(sh)
+	if l.haltIfBarred(r) {
+		return
+	}
+	l.tryAgain(sh)
+	if l.dropForbiddenRetries(r); !r.ended {
+		l.watchDeadline(r)
+	}
+}
+
+// answer closes the worker's claim with what it has been offered, as far as one message holds it.
+func (l *Leader) answer(w *worker, out *Output) {
+	claim := w.claim
+	w.claim, w.full = nil, claim.Free <= 0
+	if w.offered == 0 {
+		w.offers = nil
+		out.NoWork = append(out.NoWork, to(w, noWork(claim)))
+		return
+	}
+	t := &subjects.Trigger{Header: subjects.Current, Epoch: l.state.epoch, At: l.now, Name: w.beat.Name, Claim: claim.Number}
+	l.state.trigger(w, t)
+	frame := triggerBuilder{trigger: t, scripts: claim.Scripts}
+	granted := 0
+	for ; len(w.offers) > 0 && frame.size < entryBudget; w.offers = w.offers[1:] {
+		if w.offers[0].void() {
+			continue
+		}
+		sh := w.offers[0].shard
+		work := frame.add(sh, l.state.nextID)
+		if work == nil {
+			break
+		}
+		l.start(w, t, work, sh)
+		granted++
+	}
+	frame.finish()
+	out.Triggers = append(out.Triggers, to(w, t))
+	if w.full = granted >= claim.Free; !w.full {
+		w.askedAt = l.now // it will claim again without a nudge
+	}
+}
+
+func (l *Leader) start(w *worker, t *subjects.Trigger, work *subjects.Work, sh *shard) {
+	slow := sh.slow
+	sh.unoffer()
+	sh.countSlow(slow)
+	sh.lane, sh.ticket = nil, 0
+	l.state.start(w, t, work, sh, l.newID())
+	l.alarms.clear(&sh.run.alarm)
+	l.watchAttempt(sh)
+	l.wakeIfHeld(sh.run.job)
+}

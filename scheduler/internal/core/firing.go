@@ -1,0 +1,122 @@
+package core
+
+import (
+	"github.com/jetjob/jetjob/scheduler/schedule"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+type jobDispatch struct {
+	alarm
+	schedule schedule.Schedule // nil if it has none
+	next     Millis            // the first due time after the cursor; 0 if there is none, or the job is paused
+	behind   bool              // it is catching up, and its cursor waits for room in the queue
+
+	queue, admitted runList
+	toAdmit         bool
+
+	crew    *crew
+	slow    bool
+	turn    int64
+	routing *routing
+
+	prepared *preparedAction
+	work     int // its place in the trigger that is being built, from 1
+}
+
+// plan compiles the job's schedule and sets its alarm.
+func (l *Leader) plan(j *jobState) (err error) {
+	j.schedule = nil
+	if spec := j.spec().Schedule; spec != nil && !j.deleted() {
+		j.schedule, err = schedule.Compile(*spec, j.anchor.Time())
+	}
+	l.aim(j)
+	return err
+}
+
+// replan is plan for a schedule that is known to compile.
+func (l *Leader) replan(j *jobState) {
+	if err := l.plan(j); err != nil {
+		panic(err)
+	}
+}
+
+func (l *Leader) aim(j *jobState) {
+	j.next = 0
+	if j.schedule != nil && j.pause == nil {
+		j.next = subjects.At(j.schedule.Next(j.cursor.Time()))
+	}
+	if j.next == 0 {
+		l.alarms.clear(&j.alarm)
+	} else {
+		l.alarms.set(j, j.next)
+	}
+}
+
+func (j *jobState) due(now Millis) bool { return j.next != 0 && j.next <= now }
+
+func (j *jobState) ring(l *Leader) {
+	if j.due(l.now) {
+		l.fireNext(j)
+		return
+	}
+	l.closeGapIfOver(j)
+	l.aim(j)
+}
+
+// fireDue brings a job up to now, as far as it can be.
+func (l *Leader) fireDue(j *jobState) {
+	for j.due(l.now) && l.fireNext(j) {
+	}
+}
+
+// fireNext deals with the job's next due time. It reports false if that must wait for room in the queue.
+func (l *Leader) fireNext(j *jobState) bool {
+	if j.next < l.tooLate(j) {
+		l.misfire(j, j.next, job.ReasonNoLeader)
+	} else if j.crew.starved() {
+		l.misfire(j, j.crew.starvedSince, job.ReasonNoWorker)
+	}
+	switch full := len(j.fires) >= l.config.MaxWaitingFires; {
+	case !j.due(l.now):
+	case j.behind && (full || j.wouldDisplace()):
+		return false // wakeIfHeld rings again
+	case full:
+		l.pass(j, j.next, job.Skipped, &job.Reason{Code: job.ReasonQueueFull})
+	default:
+		l.fire(j)
+	}
+	j.behind = j.behind && (j.due(l.now) || j.crew.starved())
+	l.closeGapIfOver(j)
+	return true
+}
+
+func (l *Leader) fire(j *jobState) {
+	id, due := l.newID(), j.next
+	rec := l.recordLike(20, func(rec *subjects.Record) bool {
+		return rec.Fired != nil && rec.Fired.Due == due && rec.Fired.Run+int64(len(rec.Fired.Jobs)) == id
+	})
+	if rec.Fired == nil {
+		rec.Fired = &subjects.Fires{Due: due, Run: id}
+	}
+	rec.Fired.Jobs = append(rec.Fired.Jobs, j.uid())
+	r := l.state.fire(l.now, j, id, due)
+	l.aim(j)
+	l.hold(r)
+}
+
+// wakeIfHeld has the job looked at again now that its queue has moved, if it was waiting for that.
+func (l *Leader) wakeIfHeld(j *jobState) {
+	if j.due(l.now) && j.alarm.place == 0 || j.gap != nil && !j.crew.starved() {
+		l.alarms.set(j, l.now)
+	}
+}
+
+// jitter is how long a fire is held back.
+func (r *run) jitter() Millis {
+	most := span(scheduleOf(r.job.spec()).Jitter)
+	if most <= 0 {
+		return 0
+	}
+	return Millis(scramble(uint64(r.job.uid()), uint64(r.scheduledAt)) % uint64(most))
+}

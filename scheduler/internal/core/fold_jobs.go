@@ -1,0 +1,94 @@
+package core
+
+import (
+	"cmp"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+func (s *State) saveApp(spec *job.AppSpec) {
+	a := s.appNamed(spec.Name)
+	a.spec, a.declared = *spec, true
+}
+
+func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
+	s.facts.Revisions = append(s.facts.Revisions, revision)
+	j := s.jobs[revision.UID]
+	if j == nil {
+		return s.addJob(&jobState{revision: revision, anchor: at, cursor: at})
+	}
+	was, now := scheduleOf(j.spec()), scheduleOf(revision.Spec)
+	if !sameSchedule(was, now) {
+		j.cursor = max(j.cursor, at)
+	}
+	if was.Cron != now.Cron || was.Every != now.Every || was.FixedDelay != now.FixedDelay {
+		j.anchor = j.cursor
+	}
+	j.revision = revision
+	return j
+}
+
+func (s *State) addJob(j *jobState) *jobState {
+	j.app = s.appNamed(j.spec().App)
+	s.jobs[j.uid()] = j
+	s.sawID(j.uid())
+	if !j.deleted() {
+		j.app.jobs[j.spec().Name], j.app.byName = j, nil
+	}
+	return j
+}
+
+func (s *State) setPause(at Millis, j *jobState, pause *job.Pause) {
+	j.pause = pause
+	if pause == nil {
+		j.cursor, j.failures = max(j.cursor, at), 0
+		j.restartDelay(at)
+	}
+}
+
+// restartDelay makes a fixed delay count from now.
+func (j *jobState) restartDelay(at Millis) {
+	if scheduleOf(j.spec()).FixedDelay != 0 {
+		j.anchor = max(at, j.cursor)
+	}
+}
+
+func (s *State) deleteJob(j *jobState, by string) {
+	j.deletedBy = cmp.Or(by, "someone")
+	delete(j.app.jobs, j.spec().Name)
+	j.app.byName = nil
+	s.facts.Deleted = append(s.facts.Deleted, j.uid())
+	s.forgetIfDone(j)
+}
+
+func (s *State) forgetIfDone(j *jobState) {
+	if j.deleted() && j.runs.len == 0 {
+		delete(s.jobs, j.uid())
+	}
+}
+
+func (s *State) noteWorker(note *subjects.WorkerStateNote) {
+	a := s.appNamed(note.App)
+	if note.Drain {
+		a.workerWithID(note.ID).told = true
+	}
+	if note.Gone {
+		delete(a.workers, note.ID)
+	}
+	if note.Left {
+		for _, lost := range s.lost.of(a, note.ID) {
+			s.lost.remove(lost)
+		}
+	}
+}
+
+var noSchedule job.Schedule
+
+func scheduleOf(spec *job.Spec) *job.Schedule { return cmp.Or(spec.Schedule, &noSchedule) }
+
+// sameSchedule reports whether two schedules have the same due times, which jitter does not move.
+func sameSchedule(a, b *job.Schedule) bool {
+	return a.Cron == b.Cron && a.Every == b.Every && a.FixedDelay == b.FixedDelay && a.Zone == b.Zone &&
+		a.At.Equal(b.At) && a.Start.Equal(b.Start) && a.End.Equal(b.End)
+}

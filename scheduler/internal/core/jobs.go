@@ -1,0 +1,201 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// adopt readies a job that the state already had when the epoch began.
+func (l *Leader) adopt(j *jobState, absentSince Millis) error {
+	l.equip(j)
+	j.crew.starvedSince = max(absentSince, 1)
+	l.linkToParents(j)
+	return l.plan(j)
+}
+
+// equip derives what dispatching needs from the job's current definition.
+func (l *Leader) equip(j *jobState) {
+	if j.crew == nil {
+		j.queue.via, j.admitted.via, j.slow = inStage, inStage, true
+	} else {
+		j.crew.jobs--
+	}
+	j.crew = j.app.crewFor(j.spec(), nil, l.now)
+	j.crew.jobs++
+	j.classify()
+}
+
+func parentsOf(spec *job.Spec) (parents []job.Ref) {
+	if spec.After != nil {
+		for _, name := range spec.After.Jobs {
+			if ref, err := job.ParseRef(name); err == nil {
+				parents = append(parents, ref)
+			}
+		}
+	}
+	return parents
+}
+
+func (l *Leader) linkToParents(j *jobState) {
+	if j.deleted() {
+		return
+	}
+	for _, parent := range parentsOf(j.spec()) {
+		l.children[parent] = append(l.children[parent], j)
+	}
+}
+
+func (l *Leader) unlinkFromParents(j *jobState) {
+	for _, parent := range parentsOf(j.spec()) {
+		if l.children[parent] = slices.DeleteFunc(l.children[parent], func(child *jobState) bool { return child == j }); len(l.children[parent]) == 0 {
+			delete(l.children, parent)
+		}
+	}
+}
+
+func (s *State) jobNamed(ref job.Ref) *jobState {
+	if a := s.apps[ref.App]; a != nil {
+		return a.jobs[ref.Name]
+	}
+	return nil
+}
+
+func (s *State) needJob(ref job.Ref) (*jobState, error) {
+	if j := s.jobNamed(ref); j != nil {
+		return j, nil
+	}
+	return nil, job.Refuse(job.ErrNotFound, "there is no job %s", ref)
+}
+
+// SaveApp creates an app or replaces its settings.
+func (l *Leader) SaveApp(now Millis, req SaveApp) (job.AppInfo, error) {
+	l.now = now
+	a := l.state.apps[req.Spec.Name]
+	switch exists := a != nil && a.declared; {
+	case exists && req.Create:
+		return job.AppInfo{}, job.Refuse(job.ErrConflict, "app %s already exists", req.Spec.Name)
+	case !exists && !req.Create:
+		return job.AppInfo{}, job.Refuse(job.ErrNotFound, "there is no app %s", req.Spec.Name)
+	}
+	repinned := a != nil && !slices.Equal(a.spec.Workers, req.Spec.Workers)
+	a = l.saveApp(req.Spec)
+	if repinned {
+		for _, j := range a.sortedJobs() {
+			l.recrew(j)
+		}
+	}
+	l.markToServe(a)
+	for _, w := range a.sortedWorkers() {
+		w.returnOffers() // they may be over a new limit
+	}
+	return a.info(), nil
+}
+
+func (l *Leader) saveApp(spec job.AppSpec) *app {
+	l.record(sizeOfFields + textSize(spec.Name, spec.Title) + textSize(spec.Workers...)).App = &spec
+	l.state.saveApp(&spec)
+	return l.state.apps[spec.Name]
+}
+
+// recrew follows a change in who may run the job, or how.
+func (l *Leader) recrew(j *jobState) {
+	starvedSince := j.crew.starvedSince
+	l.equip(j)
+	if starvedSince != 0 && !j.crew.starved() {
+		l.misfire(j, starvedSince, job.ReasonNoWorker)
+	}
+	l.readmit(j)
+	l.wakeIfHeld(j)
+}
+
+// SetPaused pauses or resumes a job.
+func (l *Leader) SetPaused(now Millis, req SetPaused) (job.Info, error) {
+	l.now = now
+	j, err := l.state.needJob(req.Job)
+	if err != nil {
+		return job.Info{}, err
+	}
+	l.setPaused(j, req.Paused, req.By, req.Note)
+	return j.info(), nil
+}
+
+func (l *Leader) setPaused(j *jobState, paused bool, by, note string) {
+	if paused {
+		l.pause(j, by, note)
+	} else if j.pause != nil {
+		l.recordPause(j, nil)
+	}
+}
+
+func (l *Leader) pause(j *jobState, by, note string) {
+	if j.pause != nil {
+		return
+	}
+	l.passAll(j, &job.Reason{Code: job.ReasonPaused, By: by})
+	l.recordPause(j, &job.Pause{By: by, Note: note, At: l.now.Time()})
+	l.haltBarredRuns(j)
+}
+
+func (l *Leader) recordPause(j *jobState, pause *job.Pause) {
+	size := sizeOfFields
+	if pause != nil {
+		size += textSize(pause.By, pause.Note)
+	}
+	l.record(size).Paused = &subjects.PauseChange{Job: j.uid(), Pause: pause}
+	l.state.setPause(l.now, j, pause)
+	l.replan(j)
+}
+
+// passAll accounts for every due time up to now, before the job's schedule stops or changes.
+func (l *Leader) passAll(j *jobState, reason *job.Reason) {
+	l.pass(j, l.now, job.Skipped, reason)
+	l.closeGap(j)
+	j.behind = false
+}
+
+func (l *Leader) haltBarredRuns(j *jobState) {
+	for r := range j.runs.forward() {
+		l.haltIfBarred(r)
+	}
+}
+
+// Delete removes a job and skips its waiting runs. Running attempts go on to their end, and are not retried.
+func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
+	l.now = now
+	j, err := l.state.needJob(req.Job)
+	if err != nil {
+		return struct{}{}, err
+	}
+	if req.Expect != 0 && req.Expect != j.revision.Number {
+		return struct{}{}, staleRevision(req.Job, j, req.Expect)
+	}
+	if children := l.children[req.Job]; len(children) > 0 {
+		return struct{}{}, job.Refuse(job.ErrConflict, "%s has dependants (%s): delete them or change their `after` first", req.Job, nameSome(children))
+	}
+	l.passAll(j, &job.Reason{Code: job.ReasonDeleted, By: req.By})
+	l.unlinkFromParents(j)
+	l.record(sizeOfFields + textSize(req.By)).Deleted = &subjects.Deletion{Job: j.uid(), By: req.By}
+	l.state.deleteJob(j, req.By)
+	l.replan(j)
+	l.haltBarredRuns(j)
+	j.classify()
+	j.crew.jobs--
+	return struct{}{}, nil
+}
+
+func nameSome(jobs []*jobState) string {
+	const most = 10
+	names := ""
+	for i, j := range jobs[:min(len(jobs), most)] {
+		if i > 0 {
+			names += ", "
+		}
+		names += j.spec().Ref().String()
+	}
+	if len(jobs) > most {
+		names += ", …"
+	}
+	return names
+}

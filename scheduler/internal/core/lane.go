@@ -1,0 +1,90 @@
+package core
+
+import "slices"
+
+// lane is a queue of shards that any of the same workers may take. Higher priority goes first.
+// Within a priority, jobs take turns, so one job's backlog does not hold up another's next fire.
+type lane struct {
+	app *app
+	// workers is empty for a lane where shards wait for something other than a slot.
+	workers []*worker
+	routed  bool // a route put its shards here, and must be asked again when the fleet changes
+	slow    bool
+
+	heap   minHeap[waiter]
+	live   int  // entries that have not been withdrawn
+	listed bool // in app.lanes
+}
+
+// waiter is a shard's place in a lane or an offer. Withdrawing the shard only voids its ticket.
+type waiter struct {
+	priority int
+	turn     int64
+	ticket   int64
+	shard    *shard
+}
+
+func (a waiter) before(b waiter) bool {
+	if a.priority != b.priority {
+		return a.priority > b.priority
+	}
+	return a.turn < b.turn || a.turn == b.turn && a.ticket < b.ticket
+}
+
+func (waiter) movedTo(int)  {}
+func (a waiter) void() bool { return a.shard.ticket != a.ticket }
+
+func (ln *lane) push(w waiter) {
+	w.shard.lane, w.shard.ticket = ln, w.ticket
+	ln.heap.push(w)
+	ln.live++
+	if !ln.listed {
+		ln.listed = true
+		ln.app.lanes = append(ln.app.lanes, ln)
+	}
+}
+
+// head needs a live entry.
+func (ln *lane) head() waiter {
+	for ln.heap[0].void() {
+		ln.heap.removeAt(0)
+	}
+	return ln.heap[0]
+}
+
+func (ln *lane) pop() waiter {
+	ln.head()
+	ln.live--
+	return ln.heap.removeAt(0)
+}
+
+// forget notes that a ticket was voided, and sweeps such entries out once they are the majority.
+func (ln *lane) forget() {
+	if ln.live--; len(ln.heap) <= 2*ln.live {
+		return
+	}
+	entries := slices.DeleteFunc(ln.heap, waiter.void)
+	ln.heap = entries[:0]
+	for _, w := range entries {
+		ln.heap.push(w)
+	}
+}
+
+func (ln *lane) before(other *lane) bool { return ln.head().before(other.head()) }
+func (*lane) movedTo(int)                {}
+
+// lanePair keeps slow jobs apart from fast ones, so that those can pass when the slow may not start.
+type lanePair [2]lane
+
+func (p *lanePair) init(a *app, workers []*worker, routed bool) {
+	for i := range p {
+		p[i].app, p[i].workers, p[i].routed, p[i].slow = a, workers, routed, i == 1
+	}
+}
+
+func (p *lanePair) of(j *jobState) *lane {
+	if j.slow {
+		return &p[1]
+	}
+	return &p[0]
+}

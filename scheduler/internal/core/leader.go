@@ -1,0 +1,148 @@
+package core
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Leader decides for one epoch. Events go in through its methods, each with the time, and what
+// must be stored and sent comes out of Flush. A request's answer may be given only once the next
+// Output is stored.
+type Leader struct {
+	state  *State
+	config Config
+	now    Millis
+	out    outputBuilder
+
+	alarms   alarms
+	tickets  int64 // a rising number for whatever needs an order
+	children map[job.Ref][]*jobState
+	toAdmit  []*jobState
+	toServe  []*app
+	fleet    fleetWatch
+}
+
+// NewLeader opens an epoch on a state that has reached the journal's end, and takes the state over.
+func NewLeader(state *State, config Config, node string, now Millis) (*Leader, error) {
+	l := &Leader{state: state, config: config, now: now, children: map[job.Ref][]*jobState{}}
+	absentSince := min(state.lastAt, now)
+
+	// Ids follow the clock, in microseconds, so that they do not repeat even after a restore.
+	state.beginEpoch(max(state.nextID, int64(now)*1000))
+	l.record(sizeOfFields + textSize(node)).Elected = &subjects.Elected{Node: node}
+	l.watchFleet()
+
+	jobs := state.jobsInOrder()
+	for _, j := range jobs {
+		if err := l.adopt(j, absentSince); err != nil {
+			return nil, fmt.Errorf("job %s: %w", j.spec().Ref(), err)
+		}
+	}
+	for _, j := range jobs {
+		l.resumeRuns(j, absentSince)
+	}
+	for _, j := range jobs {
+		l.misfire(j, absentSince, job.ReasonNoLeader)
+		l.closeGap(j)
+	}
+	return l, nil
+}
+
+// jobsInOrder includes deleted jobs that still have runs.
+func (s *State) jobsInOrder() []*jobState {
+	jobs := make([]*jobState, 0, len(s.jobs))
+	for _, a := range s.sortedApps() {
+		jobs = append(jobs, a.sortedJobs()...)
+	}
+	for r := range s.runsByID.forward() {
+		if r.job.deleted() && r == r.job.runs.head {
+			jobs = append(jobs, r.job)
+		}
+	}
+	return jobs
+}
+
+// Snapshot is State.Snapshot.
+func (l *Leader) Snapshot() *Snapshot { return l.state.Snapshot() }
+
+// Inbox is State.Inbox.
+func (l *Leader) Inbox() uint64 { return l.state.inbox }
+
+// alarmsPerTick keeps a tick short, so that the first of many fires are being stored and run
+// while the rest are still being decided.
+const alarmsPerTick = 4096
+
+// Tick does what has come due. NextTick says when to call it.
+func (l *Leader) Tick(now Millis) {
+	l.now = now
+	l.sweepFleet()
+	for range alarmsPerTick {
+		owner := l.alarms.popDue(now)
+		if owner == nil {
+			return
+		}
+		owner.ring(l)
+	}
+}
+
+// NextTick is when Tick next has something to do.
+func (l *Leader) NextTick() Millis { return min(l.alarms.next(), l.fleet.sweepAt) }
+
+// Flush hands out what work it can, and returns all that has been decided since the last Flush.
+// Call it when the Output before has been stored: the longer that took, the larger this batch is.
+func (l *Leader) Flush(now Millis) Output {
+	l.now = now
+	l.catchUp()
+	// Triggers follow the entries in the journal, so nothing from here on may add a record.
+	out := l.out.take(l.state)
+	for _, a := range l.toServe {
+		a.toServe = false
+		l.serve(a, &out)
+	}
+	l.toServe = l.toServe[:0]
+	return out
+}
+
+// Idle reports whether Flush would have nothing to do.
+func (l *Leader) Idle() bool { return l.out.empty() && len(l.toServe)+len(l.toAdmit) == 0 }
+
+// catchUp does the work that events only mark, so that a batch of them pays for it once.
+func (l *Leader) catchUp() {
+	for again := true; again; {
+		again = false
+		for i := 0; i < len(l.toServe); i++ {
+			l.regroup(l.toServe[i])
+		}
+		for i := 0; i < len(l.toAdmit); i++ {
+			l.admit(l.toAdmit[i])
+			again = true
+		}
+		clear(l.toAdmit)
+		l.toAdmit = l.toAdmit[:0]
+	}
+}
+
+func (l *Leader) newID() int64 {
+	l.state.nextID++
+	return l.state.nextID - 1
+}
+
+func (l *Leader) ticket() int64 {
+	l.tickets++
+	return l.tickets
+}
+
+func (l *Leader) after(d time.Duration) Millis { return l.now + subjects.Span(d) }
+
+func span(d job.Duration) Millis { return subjects.Span(d.Std()) }
+
+// scramble stands in for randomness: it spreads its inputs evenly, and gives the same on a replay.
+func scramble(a, b uint64) uint64 {
+	x := a*0x9e3779b97f4a7c15 + b
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}

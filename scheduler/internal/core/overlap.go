@@ -1,0 +1,184 @@
+package core
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// stage is where a live run stands with its job's overlap policy.
+type stage uint8
+
+const (
+	unstaged stage = iota
+	held           // until its time
+	queued         // behind other runs of its job
+	admitted       // its shards may be handed out, and it keeps its place through retries
+)
+
+type runDispatch struct {
+	alarm // its time while it is held, then its start deadline
+	stage stage
+}
+
+// readyAt is when the run may start at the earliest.
+func (r *run) readyAt() Millis {
+	if r.cause == job.CauseSchedule {
+		return r.scheduledAt + r.jitter()
+	}
+	return max(r.createdAt, r.particular().NotBefore)
+}
+
+// hold keeps a new run back until its time, if that is not now.
+func (l *Leader) hold(r *run) {
+	if at := r.readyAt(); at > l.now {
+		r.stage = held
+		l.alarms.set(r, at)
+		return
+	}
+	l.arrive(r)
+}
+
+func (r *run) ring(l *Leader) {
+	if r.stage == held {
+		r.stage = unstaged
+		l.hold(r)
+		return
+	}
+	l.watchDeadline(r)
+}
+
+// arrive applies the overlap policy to a run whose time has come.
+func (l *Leader) arrive(r *run) {
+	j := r.job
+	if l.watchDeadline(r); r.ended {
+		return
+	}
+	if j.wouldDisplace() {
+		if j.spec().Overlap == job.OverlapSkip {
+			l.halt(r, job.Skipped, &job.Reason{Code: job.ReasonOverlap, Run: cmp.Or(j.admitted.head, j.queue.head).id})
+			return
+		}
+		for _, list := range []*runList{&j.queue, &j.admitted} {
+			for old := range list.forward() {
+				l.cancel(old, &job.Reason{Code: job.ReasonReplaced, Run: r.id})
+			}
+		}
+	}
+	r.stage = queued
+	j.queue.pushBack(r)
+	l.markToAdmit(j)
+}
+
+// wouldDisplace reports whether a run arriving now would be skipped, or would replace another.
+func (j *jobState) wouldDisplace() bool {
+	policy := j.spec().Overlap
+	return (policy == job.OverlapSkip || policy == job.OverlapReplace) && j.admitted.len+j.queue.len > 0
+}
+
+// watchDeadline ends an unstarted run that is past its start deadline, or sets its alarm for then.
+func (l *Leader) watchDeadline(r *run) {
+	limit := span(r.job.spec().StartDeadline)
+	switch {
+	case limit == 0 || r.attempts > 0:
+		l.alarms.clear(&r.alarm)
+	case l.now > r.readyAt()+limit:
+		l.halt(r, job.Missed, &job.Reason{Code: job.ReasonDeadline})
+	default:
+		l.alarms.set(r, r.readyAt()+limit+1)
+	}
+}
+
+// limit is how many runs of the job may be under way.
+func (j *jobState) limit() int {
+	if j.spec().Overlap != job.OverlapAllow {
+		return 1
+	}
+	return cmp.Or(j.spec().MaxRunning, math.MaxInt)
+}
+
+func (l *Leader) markToAdmit(j *jobState) {
+	if !j.toAdmit {
+		j.toAdmit = true
+		l.toAdmit = append(l.toAdmit, j)
+	}
+}
+
+func (l *Leader) admit(j *jobState) {
+	j.toAdmit = false
+	for j.queue.len > 0 && j.admitted.len < j.limit() {
+		r := j.queue.head
+		j.queue.remove(r)
+		r.stage = admitted
+		j.admitted.pushBack(r)
+		l.release(r)
+	}
+	l.unpark(j)
+}
+
+// readmit decides afresh which of the job's runs may go on, and where. Only those that are
+// running keep their place for certain; the others return to the head of the queue, in order.
+func (l *Leader) readmit(j *jobState) {
+	for r := range j.admitted.backward() {
+		l.withdrawWaiting(r)
+		if r.running == 0 {
+			j.admitted.remove(r)
+			r.stage = queued
+			j.queue.pushFront(r)
+		}
+	}
+	j.routing.recount(j)
+	for r := range j.admitted.forward() {
+		l.release(r)
+	}
+	l.markToAdmit(j)
+}
+
+// dismiss takes a run out of every queue, because it has ended or is about to.
+func (l *Leader) dismiss(r *run) {
+	l.alarms.clear(&r.alarm)
+	switch j := r.job; r.stage {
+	case queued:
+		j.queue.remove(r)
+	case admitted:
+		l.withdrawWaiting(r)
+		j.admitted.remove(r)
+		if j.queue.len > 0 {
+			l.markToAdmit(j)
+		}
+	case unstaged, held:
+	}
+	r.stage = unstaged
+}
+
+// resumeRuns puts a job's live runs back where the last leader had them.
+func (l *Leader) resumeRuns(j *jobState, lastAt Millis) {
+	var arrived, notYet []*run
+	for r := range j.runs.forward() {
+		switch {
+		case r.gap != nil:
+		case r.attempts > 0 || r.readyAt() <= lastAt:
+			arrived = append(arrived, r)
+		default:
+			notYet = append(notYet, r)
+		}
+	}
+	slices.SortStableFunc(arrived, func(a, b *run) int {
+		return cmp.Or(min(b.attempts, 1)-min(a.attempts, 1), cmp.Compare(a.readyAt(), b.readyAt()))
+	})
+	for _, r := range arrived {
+		r.stage = admitted
+		j.admitted.pushBack(r)
+		l.watchAttempts(r)
+	}
+	l.readmit(j)
+	for _, r := range arrived {
+		l.watchDeadline(r)
+	}
+	for _, r := range notYet {
+		r.stage = held
+		l.alarms.set(r, r.readyAt())
+	}
+}

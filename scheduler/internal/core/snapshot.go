@@ -1,0 +1,212 @@
+package core
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Snapshot is a State in its stored form. It shares nothing that changes, so it can be encoded
+// while the State moves on. Each chunk of a checkpoint is a Snapshot with a part of one list.
+type Snapshot struct {
+	subjects.Header
+	Journal  []savedJournal `json:"journal"`
+	Apps     []job.AppSpec  `json:"apps"`
+	Workers  []savedWorker  `json:"workers"`
+	Jobs     []savedJob     `json:"jobs"`
+	Runs     []savedRun     `json:"runs"`
+	Attempts []savedAttempt `json:"attempts"`
+	Shards   []savedShard   `json:"shards"`
+	Lost     []savedLost    `json:"lost"`
+	Keys     []savedKeys    `json:"keys"`
+}
+
+type savedJournal struct {
+	Epoch  int64  `json:"epoch"`
+	NextID int64  `json:"next_id"`
+	LastAt Millis `json:"last_at"`
+	Inbox  uint64 `json:"inbox"`
+}
+
+type savedWorker struct {
+	App       string `json:"app"`
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	LastClaim int64  `json:"last_claim,omitempty"`
+	Told      bool   `json:"drain,omitempty"`
+}
+
+type savedJob struct {
+	Revision    *job.Revision `json:"definition"`
+	Pause       *job.Pause    `json:"pause,omitempty"`
+	DeletedBy   string        `json:"deleted_by,omitempty"`
+	Anchor      Millis        `json:"anchor"`
+	Cursor      Millis        `json:"cursor"`
+	Starts      int64         `json:"starts,omitempty"`
+	LastStarted int64         `json:"last_started,omitempty"`
+	Usual       Millis        `json:"usual_ms,omitempty"`
+	Failures    int           `json:"failures,omitempty"`
+}
+
+type savedRun struct {
+	Opening   subjects.Opening `json:"opening"`
+	CreatedAt Millis           `json:"created_at"`
+	JobParams json.RawMessage  `json:"job_params,omitempty"`
+	Halt      *subjects.Halt   `json:"halt,omitempty"`
+	Gap       *job.Gap         `json:"gap,omitempty"`
+	Total     int              `json:"shards"`
+	EndedAt   Millis           `json:"ended_at,omitempty"`
+	Ended     bool             `json:"ended,omitempty"`
+}
+
+type savedAttempt struct {
+	Run     int64       `json:"run"`
+	Attempt job.Attempt `json:"attempt"`
+}
+
+// savedShard is left out for a shard that is as a split made it.
+type savedShard struct {
+	Run     int64      `json:"run"`
+	Index   int        `json:"index"`
+	Status  job.Status `json:"status"`
+	Prefers string     `json:"prefers,omitempty"`
+	RetryAt Millis     `json:"retry_at,omitempty"`
+	Spared  int        `json:"spared,omitempty"`
+	CutOff  bool       `json:"cut_off,omitempty"`
+	On      string     `json:"worker,omitempty"`
+	Claim   int64      `json:"claim,omitempty"`
+	Expires Millis     `json:"expires,omitempty"`
+}
+
+type savedLost struct {
+	ID     int64  `json:"attempt"`
+	Run    int64  `json:"run"`
+	Shard  int    `json:"shard"`
+	Worker string `json:"worker"`
+	Claim  int64  `json:"claim"`
+	At     Millis `json:"at"`
+}
+
+type savedKeys struct {
+	App  string          `json:"app"`
+	Keys []rememberedKey `json:"keys"`
+}
+
+const keysPerItem = 256
+
+// Snapshot copies the state. It is of the journal's last message only if no entry awaits its
+// continuation and, for a leader, right after Flush.
+func (s *State) Snapshot() *Snapshot {
+	snap := &Snapshot{
+		Header:  subjects.Current,
+		Journal: []savedJournal{{s.epoch, s.nextID, s.lastAt, s.inbox}},
+		Runs:    make([]savedRun, 0, len(s.runs)),
+	}
+	for _, a := range s.sortedApps() {
+		snap.addApp(a)
+	}
+	for r := range s.runsByID.forward() {
+		snap.addRun(r)
+	}
+	// Only the lost table still knows some runs, and some of their jobs.
+	ended, forgotten := map[*run]bool{}, map[int64]*jobState{}
+	for _, lost := range s.lost.order {
+		if !s.lost.has(lost) {
+			continue
+		}
+		r := lost.shard.run
+		snap.Lost = append(snap.Lost, savedLost{lost.id, r.id, lost.shard.index, lost.worker, lost.claim, lost.at})
+		if r.ended && !ended[r] {
+			ended[r] = true
+			snap.addRun(r)
+		}
+		if s.jobs[r.job.uid()] == nil {
+			forgotten[r.job.uid()] = r.job
+		}
+	}
+	snap.Jobs = make([]savedJob, 0, len(s.jobs)+len(forgotten))
+	for _, jobs := range []map[int64]*jobState{s.jobs, forgotten} {
+		for _, j := range jobs {
+			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures})
+		}
+	}
+	return snap
+}
+
+func (snap *Snapshot) addApp(a *app) {
+	if a.declared {
+		snap.Apps = append(snap.Apps, a.spec)
+	}
+	for _, id := range slices.Sorted(maps.Keys(a.workers)) {
+		if w := a.workers[id]; w.lastClaim != 0 || w.told { // the journal knows nothing of the others
+			snap.Workers = append(snap.Workers, savedWorker{a.spec.Name, id, w.name, w.lastClaim, w.told})
+		}
+	}
+	for keys := range slices.Chunk(a.keys.order, keysPerItem) {
+		snap.Keys = append(snap.Keys, savedKeys{a.spec.Name, keys})
+	}
+}
+
+func (snap *Snapshot) addRun(r *run) {
+	snap.Runs = append(snap.Runs, savedRun{
+		Opening:   subjects.Opening{Run: r.id, Job: r.job.uid(), Cause: r.cause, By: r.by, ScheduledAt: r.scheduledAt, Params: r.params, Particulars: r.particulars},
+		CreatedAt: r.createdAt, JobParams: r.jobParams, Halt: r.halt, Gap: r.gap, Total: r.total, EndedAt: r.endedAt, Ended: r.ended,
+	})
+	for i := range r.shards {
+		sh := &r.shards[i]
+		if sh.status == job.Waiting && len(sh.attempts) == 0 && sh.prefers == "" {
+			continue
+		}
+		for _, attempt := range sh.attempts {
+			snap.Attempts = append(snap.Attempts, savedAttempt{r.id, attempt})
+		}
+		saved := savedShard{r.id, sh.index, sh.status, sh.prefers, sh.retryAt, sh.spared, sh.cutOff, "", sh.claim, sh.expires}
+		if sh.on != nil {
+			saved.On = sh.on.id
+		}
+		snap.Shards = append(snap.Shards, saved)
+	}
+}
+
+// Encode hands over the snapshot as chunks, each a JSON message of its own. Equal states give equal chunks.
+func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
+	slices.SortFunc(snap.Jobs, func(a, b savedJob) int { return cmp.Compare(a.Revision.UID, b.Revision.UID) })
+	// In this order, nothing refers to what comes after it.
+	encodeList(&err, store, "journal", snap.Journal)
+	encodeList(&err, store, "apps", snap.Apps)
+	encodeList(&err, store, "workers", snap.Workers)
+	encodeList(&err, store, "jobs", snap.Jobs)
+	encodeList(&err, store, "runs", snap.Runs)
+	encodeList(&err, store, "attempts", snap.Attempts)
+	encodeList(&err, store, "shards", snap.Shards)
+	encodeList(&err, store, "lost", snap.Lost)
+	encodeList(&err, store, "keys", snap.Keys)
+	return err
+}
+
+// encodeList does nothing once *err is set.
+func encodeList[T any](err *error, store func([]byte) error, name string, items []T) {
+	var chunk []byte
+	closeChunk := func() {
+		if chunk != nil && *err == nil {
+			*err = store(append(chunk[:len(chunk)-1], "]}"...))
+		}
+		chunk = nil
+	}
+	for i := 0; i < len(items) && *err == nil; i++ {
+		var item []byte
+		if item, *err = subjects.Marshal(&items[i]); len(chunk)+len(item) >= subjects.MaxMessageBytes {
+			closeChunk()
+		}
+		if chunk == nil {
+			chunk = fmt.Appendf(nil, `{"v":%d,%q:[`, subjects.Version, name)
+		}
+		chunk = append(append(chunk, item...), ',')
+	}
+	closeChunk()
+}
