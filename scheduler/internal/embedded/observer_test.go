@@ -46,9 +46,9 @@ func TestTheObserverViewsStreamsAndBuckets(t *testing.T) {
 func TestTheObserverHearsSchedulersAndNewApps(t *testing.T) {
 	f := start(t, t.TempDir())
 	conn, _ := f.observer()
-	all := f.subscribe(conn, "jetjob.>")
-	f.store(subjects.JournalEntries, "entry")
-	assert.Equal(t, subjects.JournalEntries, f.next(all).Subject)
+	all := f.subscribe(conn, "jetjob.*.billing.w1")
+	f.store(subjects.Triggers("billing", "w1"), "work")
+	assert.Equal(t, subjects.Triggers("billing", "w1"), f.next(all).Subject)
 
 	worker := f.worker("billing")
 	require.Eventually(t, func() bool { return conn.Stats().Reconnects == 1 && conn.IsConnected() }, patience, time.Millisecond)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/internal/logs"
 	"github.com/jetjob/jetjob/scheduler/internal/natstest"
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -175,6 +176,7 @@ func TestChunksBeforeTheFirstGuessAreFound(t *testing.T) {
 func TestWhatIsMissingIsTold(t *testing.T) {
 	t.Run("expired in part, then wholly", func(t *testing.T) {
 		f := start(t)
+		f.started = f.started.Add(-2 * streams.DefaultLogMaxAge)
 		f.store(attemptID, 0, "a", "b")
 		second := f.store(attemptID, 1, "c")
 		other := f.store(8, 0, "other")
@@ -189,6 +191,23 @@ func TestWhatIsMissingIsTold(t *testing.T) {
 		f.expireBefore(other)
 		f.expect("!expired")
 		assert.Len(t, f.read(whole[0].Line+1, true), 1)
+	})
+	t.Run("crowded out", func(t *testing.T) {
+		f := start(t)
+		require.NoError(t, streams.Ensure(t.Context(), f.js, streams.Config{LogMaxBytes: 2 << 20}))
+		f.store(attemptID, 0, "a")
+		f.become(job.Succeeded, 1)
+		for range 5 {
+			f.publish(subjects.Logs("shop", "noisy"), make([]byte, 500<<10))
+		}
+		f.expect("!expired")
+	})
+	t.Run("purged", func(t *testing.T) {
+		f := start(t)
+		f.store(attemptID, 0, "a")
+		f.become(job.Succeeded, 1)
+		require.NoError(t, f.reader.Purge(t.Context(), "", "", time.Now()))
+		f.expect("!purged")
 	})
 	t.Run("never arrived, then late", func(t *testing.T) {
 		f := start(t)

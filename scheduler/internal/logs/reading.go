@@ -158,19 +158,18 @@ func (r *reading) whyMissing() string {
 	case r.anyRead:
 		return "it has not arrived from the worker"
 	case r.expired():
-		return "it is older than logs are kept, and has expired"
+		return "it has expired"
 	default:
 		return "it was purged, or has not arrived from the worker"
 	}
 }
 
-// expired reports whether the stream has dropped all that it had from the attempt's start.
+// expired reports whether the stream's limits, of age or of size, have reached the lines that are wanted.
 func (r *reading) expired() bool {
-	state := r.stream.State
-	if state.Msgs == 0 {
-		return state.LastSeq > 0 && r.stream.TimeStamp.Sub(r.attempt.StartedAt) > r.stream.Config.MaxAge
-	}
-	return !r.anyRead && state.FirstSeq > 1 && state.FirstTime.After(r.attempt.StartedAt)
+	state, limits, started := r.stream.State, r.stream.Config, r.attempt.StartedAt
+	tooOld := r.stream.TimeStamp.Sub(started) > limits.MaxAge
+	crowdedOut := int64(state.Bytes)+subjects.MaxMessageBytes > limits.MaxBytes && state.FirstTime.After(started)
+	return !r.anyRead && (tooOld || crowdedOut)
 }
 
 func (r *reading) line(number int64, at time.Time, level, text string) job.LogLine {

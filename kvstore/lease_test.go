@@ -1,0 +1,141 @@
+package kvstore_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jetjob/jetjob/kvstore"
+	"github.com/jetjob/jetjob/subjects"
+)
+
+var leaseBucket = jetstream.KeyValueConfig{Bucket: subjects.LeaseBucket}
+
+// candidate is a process. Closing its connection is as good as killing it.
+type candidate struct {
+	*kvstore.Lease
+	t    *testing.T
+	conn *nats.Conn
+}
+
+type term struct {
+	held    context.Context
+	release func()
+}
+
+func (n *node) candidate(name string) candidate {
+	js := n.connect()
+	lease, err := kvstore.NewLease(n.t.Context(), js, name)
+	require.NoError(n.t, err)
+	return candidate{lease, n.t, js.Conn()}
+}
+
+func (c candidate) stand() <-chan term {
+	won := make(chan term, 1)
+	go func() {
+		if held, release, err := c.Acquire(c.t.Context()); err == nil {
+			won <- term{held, release}
+		}
+	}()
+	return won
+}
+
+func (c candidate) holder() string {
+	holder, err := c.Holder(c.t.Context())
+	require.NoError(c.t, err)
+	return holder
+}
+
+func TestALeaseLastsUntilItIsReleased(t *testing.T) {
+	n, _ := withBucket(t, leaseBucket)
+	a, b := n.candidate("a"), n.candidate("b")
+	assert.Empty(t, b.holder())
+	first := receive(t, a.stand())
+
+	waiting := b.stand()
+	require.Never(t, func() bool { return len(waiting) > 0 || first.held.Err() != nil }, kvstore.LeaseLife*3/2, 10*time.Millisecond)
+	assert.Equal(t, "a", b.holder())
+
+	released := time.Now()
+	first.release()
+	second := receive(t, waiting)
+	assert.Less(t, time.Since(released), kvstore.LeaseLife/2, "it must not wait for the lease to run out")
+	require.Error(t, first.held.Err())
+	assert.Equal(t, "b", a.holder())
+
+	second.release()
+	assert.Empty(t, a.holder())
+}
+
+func TestADeadHolderIsReplaced(t *testing.T) {
+	n, _ := withBucket(t, leaseBucket)
+	a := n.candidate("a")
+	first := receive(t, a.stand())
+	waiting := n.candidate("b").stand()
+
+	a.conn.Close()
+	killed := time.Now()
+	receive(t, waiting)
+	assert.WithinRange(t, time.Now(), killed.Add(kvstore.LeaseLife/2), killed.Add(2*kvstore.LeaseLife))
+	receive(t, first.held.Done())
+	require.ErrorIs(t, context.Cause(first.held), kvstore.ErrLeaseExpired)
+}
+
+func TestARestartedNodeTakesItsLeaseBackAndATwinDoesNotFight(t *testing.T) {
+	n, _ := withBucket(t, leaseBucket)
+	old := n.candidate("a")
+	first := receive(t, old.stand())
+
+	// The old process goes on renewing, so the new one cannot have won by waiting.
+	second := receive(t, n.candidate("a").stand())
+	receive(t, first.held.Done())
+	require.ErrorIs(t, context.Cause(first.held), kvstore.ErrLeaseTaken)
+
+	first.release()
+	again := old.stand()
+	require.Never(t, func() bool { return len(again) > 0 || second.held.Err() != nil }, kvstore.LeaseLife/2, 10*time.Millisecond)
+}
+
+func TestALeaseRidesOutOutages(t *testing.T) {
+	n, kv := withBucket(t, leaseBucket)
+	a := n.candidate("a")
+	first := receive(t, a.stand())
+
+	// A renewal whose answer was lost looks like this.
+	entry, err := kv.Get(t.Context(), "leader")
+	require.NoError(t, err)
+	unknown, err := kv.Put(t.Context(), "leader", entry.Value())
+	require.NoError(t, err)
+	require.Eventually(t, func() bool {
+		entry, err := kv.Get(t.Context(), "leader")
+		return err == nil && entry.Revision() > unknown
+	}, patience, 10*time.Millisecond)
+	require.NoError(t, first.held.Err())
+
+	n.stop()
+	receive(t, first.held.Done())
+	first.release()
+	waiting := a.stand()
+	n.start()
+	require.NoError(t, receive(t, waiting).held.Err())
+}
+
+func TestAcquireEndsWithItsContextOrItsConnection(t *testing.T) {
+	n, _ := withBucket(t, leaseBucket)
+	receive(t, n.candidate("a").stand())
+	b := n.candidate("b")
+
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+	defer cancel()
+	_, _, err := b.Acquire(ctx)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	b.conn.Close()
+	_, _, err = b.Acquire(t.Context())
+	require.ErrorIs(t, err, nats.ErrConnectionClosed)
+}
