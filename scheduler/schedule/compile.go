@@ -54,6 +54,19 @@ func Location(spec job.Schedule) (*time.Location, error) {
 	return parsed.zone.location, nil
 }
 
+// Instant returns the first instant at which the clocks of a schedule's zone show the
+// date and time of reading, whose own zone is ignored. If they skip it, that is the end
+// of the gap, as for a cron expression. Errors are *job.FieldError.
+func Instant(spec job.Schedule, reading time.Time) (time.Time, error) {
+	parsed, err := resolve(spec)
+	if err != nil {
+		return time.Time{}, err
+	}
+	_, offset := reading.Zone()
+	t := parsed.zone.instant(reading.Unix() + int64(offset))
+	return time.Unix(t, int64(reading.Nanosecond())).In(parsed.zone.location), nil
+}
+
 // resolve reads the two texts of a schedule. Without a cron text, the result has only its zone.
 func resolve(spec job.Schedule) (*expression, error) {
 	z, err := loadZone(spec.Zone)

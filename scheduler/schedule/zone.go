@@ -87,3 +87,13 @@ func periodsOf(location *time.Location) []period {
 func (z *zone) from(t int64) []period {
 	return z.periods[sort.Search(len(z.periods), func(i int) bool { return z.periods[i].end > t }):]
 }
+
+// instant returns the first Unix second at which the clocks show reading or later.
+func (z *zone) instant(reading int64) int64 {
+	for _, p := range z.from(reading - secondsPerDay) {
+		if reading >= dawn && reading < p.end+p.offset {
+			return max(reading-p.offset, p.start)
+		}
+	}
+	return reading // outside the years that a schedule can name
+}
