@@ -178,7 +178,7 @@ func TestErrorsNameThePlaceAndTheMend(t *testing.T) {
 		{"{\n\"app\": \"a\",\n\"name\": \"n n\"}", "3: name", "A-Z"},
 	} {
 		_, err := jobfile.Read("jobs.yaml", strings.NewReader(c.text))
-		if assert.ErrorIs(t, err, job.ErrInvalid, c.text) { //nolint:testifylint // report every case, not just the first
+		if assert.ErrorIs(t, err, job.ErrInvalid, c.text) {
 			assert.Contains(t, err.Error(), "jobs.yaml:"+c.place+": ")
 			assert.Contains(t, err.Error(), c.mend)
 		}

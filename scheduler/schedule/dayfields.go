@@ -22,7 +22,7 @@ func parseDays(dates, weekdays string, d dialect) (days, error) {
 		return parseQuartzDays(dates, weekdays)
 	}
 	if quartzMark.MatchString(dates) || quartzMark.MatchString(weekdays) {
-		return days{}, errors.New(`L, W and # need the Quartz form, with seconds first and "?" in the other day field, as in "0 0 18 L * ?"`)
+		return days{}, errors.New(`the marks L, W and # need the Quartz form, with seconds first and "?" in the other day field, as in "0 0 18 L * ?"`)
 	}
 	dateList, err := dateField.list(dates, d)
 	if err != nil {
@@ -91,7 +91,7 @@ func (d *days) addQuartzDate(term string) error {
 	}
 	if text, ok := strings.CutSuffix(term, "W"); ok {
 		if _, ok := number(text); !ok {
-			return errors.New("W follows a single day, as in 15W or LW")
+			return errors.New("the mark W follows a single day, as in 15W or LW")
 		}
 		date, err := dateField.value(text)
 		d.nearest |= setOf(date)
@@ -114,7 +114,7 @@ func (d *days) readQuartzWeekdays(text string) error {
 		return err
 	}
 	if strings.ContainsAny(text, ",-/") {
-		return f.fault(text, errors.New("L and # go with a single weekday, as in FRIL or FRI#3; use one job for each"))
+		return f.fault(text, errors.New("the marks L and # go with a single weekday, as in FRIL or FRI#3; use one job for each"))
 	}
 	name, week, numbered := strings.Cut(text, "#")
 	if !numbered {

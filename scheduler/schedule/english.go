@@ -184,7 +184,7 @@ func englishDuration(d time.Duration) string {
 	}{{"hour", time.Hour}, {"minute", time.Minute}, {"second", time.Second}, {"millisecond", time.Millisecond}} {
 		if n := d / unit.size; n > 0 {
 			parts = append(parts, plural(int64(n), unit.name))
-			d -= n * unit.size
+			d %= unit.size
 		}
 	}
 	if d > 0 {

@@ -54,7 +54,7 @@ func TestVectors(t *testing.T) {
 	for _, v := range readVectors(t) {
 		s, err := schedule.ParseCron(v.Expr, v.Zone, v.After)
 		if v.Error != "" {
-			assert.Error(t, err, "%q: %s", v.Expr, v.Error)
+			require.Error(t, err, "%q: %s", v.Expr, v.Error)
 			continue
 		}
 		require.NoError(t, err, "%q", v.Expr)
