@@ -174,6 +174,7 @@ func TestErrorsNameThePlaceAndTheMend(t *testing.T) {
 		{"// jobs\n" + head, "1", "with #"},
 		{"app:\u00a0a\nname: n", "1", "no-break"},
 		{"app: a\nname：n\nhandler: h", "2", "full-width colon"},
+		{"// jobs\n{\n\"app\": \"a\"}", "1", "with #"},
 		{"hello", "1", "not a job"},
 		{"{\n\"app\": \"a\",\n\"name\": \"n n\"}", "3: name", "A-Z"},
 	} {

@@ -56,9 +56,9 @@ var pastingFaults = []struct {
 	{regexp.MustCompile(`^[\s-]*\w+：`), "replace the full-width colon with a plain colon and a space"},
 }
 
-// pastingMend also looks at the line before, since the parser may take it for the start of a value.
+// pastingMend also looks at the two lines before, since the parser may take them for the start of a value.
 func pastingMend(text []byte, number int) (mend string, found int) {
-	for n := max(number-1, 1); n <= number; n++ {
+	for n := max(number-2, 1); n <= number; n++ {
 		line := lineAt(text, n)
 		for _, fault := range pastingFaults {
 			if fault.line.MatchString(line) {
