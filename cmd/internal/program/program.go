@@ -2,7 +2,10 @@
 package program
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -20,7 +23,7 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 		kong.Description(description),
 		kong.Embed(&versionFlag{}),
 		kong.Vars{"version": name + " " + Version()},
-		kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, FlagsLast: true}),
+		kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, FlagsLast: true, Compact: true}),
 		kong.PostBuild(func(k *kong.Kong) error {
 			nameVariables(k.Model.Node, "JETJOB")
 			return nil
@@ -28,6 +31,9 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 	}, options...)...)
 
 	command, err := parser.Parse(os.Args[1:])
+	if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil {
+		err = fmt.Errorf("%w (see `%s --help`)", err, cmp.Or(wrong.Context.Selected(), parser.Model.Node).FullPath())
+	}
 	parser.FatalIfErrorf(err)
 	command.BindTo(untilSignal(), (*context.Context)(nil))
 	err = command.Run()

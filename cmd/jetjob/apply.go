@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/scheduler/jobfile"
+	"github.com/jetjob/jetjob/scheduler/schedule"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+type fileFlags struct {
+	File []string `short:"f" required:"" sep:"none" placeholder:"FILE" help:"A YAML or JSON file of jobs, or - for standard input. May be repeated."`
+}
+
+// source is a job and where it was read.
+type source struct {
+	file  *jobfile.File
+	index int
+}
+
+func (s source) spec() *job.Spec { return &s.file.Jobs[s.index] }
+
+func (s source) fault(field, message string) error {
+	name, line := s.file.Locate(s.index, field)
+	return &jobfile.Error{Filename: name, Line: line, Field: field, Message: message}
+}
+
+func (f *fileFlags) read() ([]source, error) {
+	var sources []source
+	seen := map[job.Ref]source{}
+	for _, path := range f.File {
+		name, data, err := readInput(path)
+		if err != nil {
+			return nil, err
+		}
+		file, err := jobfile.Read(name, bytes.NewReader(data))
+		if err != nil {
+			return nil, err
+		}
+		for i := range file.Jobs {
+			s := source{file, i}
+			if first, ok := seen[s.spec().Ref()]; ok {
+				name, line := first.file.Locate(first.index, "name")
+				return nil, s.fault("name", fmt.Sprintf("%s is also defined at %s:%d: keep one", s.spec().Ref(), name, line))
+			}
+			seen[s.spec().Ref()], sources = s, append(sources, s)
+		}
+	}
+	return sources, nil
+}
+
+// submit sends the files' jobs, and places a refusal in the file that caused it.
+func (f *fileFlags) submit(ctx context.Context, c *client.Client, p *printer, request api.Apply) ([]*job.Spec, []job.Change, error) {
+	sources, err := f.read()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(sources) == 0 {
+		p.note("There are no jobs in %s.", strings.Join(f.File, ", "))
+		return nil, []job.Change{}, nil
+	}
+	for _, s := range sources {
+		request.Jobs = append(request.Jobs, s.spec())
+	}
+	changes, err := c.Apply(ctx, request)
+	if item, ok := errors.AsType[*job.ItemError](err); ok && item.Index < len(sources) {
+		field := &job.FieldError{Message: err.Error()}
+		errors.As(err, &field)
+		err = sources[item.Index].fault(field.Field, field.Message)
+	}
+	return request.Jobs, changes, err
+}
+
+type apply struct {
+	fileFlags
+	Note string `help:"Why, kept with each new revision."`
+}
+
+func (a *apply) Run(ctx context.Context, c *client.Client, p *printer) error {
+	specs, changes, err := a.submit(ctx, c, p, api.Apply{Note: a.Note})
+	if err != nil {
+		return err
+	}
+	return p.show(changes, func() {
+		rows := [][]string{{"JOB", "CHANGE", "REVISION", "WHEN"}}
+		for i, change := range changes {
+			rows = append(rows, []string{specs[i].Ref().String(), string(change.Kind), number(change.Revision), describe(specs[i])})
+		}
+		if len(changes) > 0 {
+			p.table(rows)
+		}
+	})
+}
+
+// describe says when a job runs.
+func describe(spec *job.Spec) string {
+	var ways []string
+	if spec.Schedule != nil {
+		if fires, err := schedule.Compile(*spec.Schedule, time.Now()); err == nil {
+			ways = append(ways, fires.Describe())
+		}
+	}
+	if spec.After != nil {
+		ways = append(ways, "After "+strings.Join(spec.After.Jobs, ", "))
+	}
+	if ways == nil {
+		return "By hand"
+	}
+	return strings.Join(ways, "; ")
+}

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/scheduler/jobfile"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+type diff struct {
+	fileFlags
+	ExitCode bool `help:"Fail if apply would change anything."`
+}
+
+// Run leaves it to the scheduler to say which jobs change, so that diff and apply cannot disagree.
+func (d *diff) Run(ctx context.Context, c *client.Client, p *printer) error {
+	specs, changes, err := d.submit(ctx, c, p, api.Apply{DryRun: true})
+	if err != nil {
+		return err
+	}
+	differences := []difference{}
+	for i, change := range changes {
+		if change.Kind == job.Unchanged {
+			continue
+		}
+		found, err := compareWithServer(ctx, c, *specs[i], change.Kind)
+		if err != nil {
+			return err
+		}
+		differences = append(differences, found)
+	}
+	err = p.show(differences, func() {
+		for _, found := range differences {
+			p.block("", found.Diff)
+		}
+	})
+	if err == nil && d.ExitCode && len(differences) > 0 {
+		return errors.New("the files differ from the scheduler's jobs")
+	}
+	return err
+}
+
+func compareWithServer(ctx context.Context, c *client.Client, spec job.Spec, kind job.ChangeKind) (difference, error) {
+	old := side{label: "/dev/null"}
+	if kind != job.Created {
+		info, err := c.Job(ctx, spec.Ref())
+		if err != nil {
+			return difference{}, err
+		}
+		if spec.Paused != nil {
+			info.Spec.Paused = &info.Paused
+		}
+		old = side{fmt.Sprintf("%s (revision %d)", spec.Ref(), info.Number), info.Spec}
+	}
+	return compare(spec.Ref(), old, side{spec.Ref().String() + " (file)", &spec})
+}
+
+type difference struct {
+	job.Ref
+	Diff string `json:"diff"`
+}
+
+// side has no spec if the job is not there.
+type side struct {
+	label string
+	spec  *job.Spec
+}
+
+func compare(ref job.Ref, from, to side) (difference, error) {
+	before, errBefore := asYAML(from.spec)
+	after, errAfter := asYAML(to.spec)
+	return difference{ref, udiff.Unified(from.label, to.label, before, after)}, errors.Join(errBefore, errAfter)
+}
+
+func asYAML(spec *job.Spec) (string, error) {
+	if spec == nil {
+		return "", nil
+	}
+	var text strings.Builder
+	err := jobfile.Write(&text, []job.Spec{*spec})
+	return text.String(), err
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net"
+
+	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+const tokenMend = "set JETJOB_TOKEN, or pass --token-file DIR/admin.token, where DIR is the scheduler's --data. `jetjob dev` prints its token when it starts"
+
+// Explain implements program.Explainer. It adds the mend to errors that any command can meet.
+func (g *grammar) Explain(err error) error {
+	message := err.Error()
+	_, unreachable := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.Is(err, client.ErrUnauthorized):
+		message = "the scheduler refused the API token: " + tokenMend
+	case errors.Is(err, client.ErrUnanswered):
+		message += "\nCheck before you repeat it. A trigger that has a --key is safe to repeat."
+	case unreachable && errors.Is(err, job.ErrUnavailable):
+		message += "\nSet JETJOB_URL or --url to its address, or start one: `jetjob dev` is the quickest."
+	case errors.Is(err, context.Canceled):
+		message = "interrupted; what the scheduler had accepted goes on"
+	}
+	return errors.New(inert(message, "\n\t"))
+}

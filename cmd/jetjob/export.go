@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+
+	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/scheduler/jobfile"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+type export struct{ scope }
+
+func (e *export) Run(ctx context.Context, c *client.Client, p *printer) error {
+	jobs, err := e.jobs(ctx, c)
+	if err != nil {
+		return err
+	}
+	specs := make([]job.Spec, len(jobs))
+	for i, info := range jobs {
+		specs[i] = *info.Spec
+		// An active job says nothing, so that applying the file later undoes no one's pause.
+		if info.Paused {
+			specs[i].Paused = &info.Paused
+		}
+	}
+	if p.json {
+		return p.show(specs, nil)
+	}
+	return jobfile.Write(p.out, specs)
+}
+
+func (e *export) jobs(ctx context.Context, c *client.Client) ([]job.Info, error) {
+	if e.Job.Name == "" {
+		return client.Collect(c.Jobs(ctx, e.App))
+	}
+	info, err := c.Job(ctx, e.Job.Ref)
+	return []job.Info{info}, err
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+type jobCommands struct {
+	List      jobList      `cmd:"" help:"List the jobs." example:"jetjob job list billing"`
+	Get       jobGet       `cmd:"" help:"Show a job's state and definition." example:"jetjob job get billing/settle"`
+	Trigger   jobTrigger   `cmd:"" help:"Run a job by hand, once or many times, and print the run." example:"jetjob job trigger billing/settle --params '{\"region\": \"eu\"}' --follow" example:"jetjob job trigger billing/settle --key close-2030-01 --delay 10m" example:"jetjob job trigger billing/invoice --batch customers.jsonl"`
+	Pause     jobPause     `cmd:"" help:"Stop a job's fires. It can still be run by hand." example:"jetjob job pause billing/settle --note 'ledger migration'"`
+	Resume    jobResume    `cmd:"" help:"Let a paused job fire again." example:"jetjob job resume billing/settle"`
+	Delete    jobDelete    `cmd:"" help:"Delete a job." example:"jetjob job delete billing/settle"`
+	Revisions jobRevisions `cmd:"" help:"List a job's revisions, newest first." example:"jetjob job revisions billing/settle"`
+	Diff      jobDiff      `cmd:"" help:"Compare two revisions of a job." example:"jetjob job diff billing/settle" example:"jetjob job diff billing/settle 3 5"`
+	Rollback  jobRollback  `cmd:"" help:"Save an earlier definition as the next revision." example:"jetjob job rollback billing/settle 3 --note 'the new query is too slow'"`
+	Stats     jobStats     `cmd:"" help:"Show counts and durations per day (UTC)." example:"jetjob job stats billing/settle --since 30d"`
+}
+
+// jobName is an APP/JOB on the command line.
+type jobName struct{ job.Ref }
+
+func (n *jobName) UnmarshalText(text []byte) (err error) {
+	n.Ref, err = job.ParseRef(string(text))
+	return err
+}
+
+type jobArgument struct {
+	Job jobName `arg:"" name:"app/job" help:"The job."`
+}
+
+type jobList struct {
+	Only string `arg:"" optional:"" name:"app" help:"Only this app's."`
+	App  string `help:"The same as the argument."`
+}
+
+func (j *jobList) Run(ctx context.Context, c *client.Client, p *printer) error {
+	jobs, err := client.Collect(c.Jobs(ctx, cmp.Or(j.Only, j.App)))
+	if err != nil {
+		return err
+	}
+	return list(p, jobs, "No jobs. `jetjob apply -f FILE` makes them.",
+		[]string{"JOB", "STATE", "NEXT", "WAITING", "RUNNING", "WHEN", "TITLE"},
+		func(i *job.Info) []string {
+			return []string{
+				i.Spec.Ref().String(), state(i), instant(i.NextFire), number(i.Waiting), number(i.Running),
+				brief(when(i)), brief(i.Spec.Title),
+			}
+		})
+}
+
+func state(i *job.Info) string {
+	if i.Paused {
+		return "paused"
+	}
+	return "active"
+}
+
+func when(i *job.Info) string { return cmp.Or(i.When, describe(i.Spec)) }
+
+type jobGet struct{ jobArgument }
+
+func (j *jobGet) Run(ctx context.Context, c *client.Client, p *printer) error {
+	info, err := c.Job(ctx, j.Job.Ref)
+	if err != nil {
+		return err
+	}
+	definition, err := asYAML(info.Spec)
+	if err != nil {
+		return err
+	}
+	words := state(&info)
+	if info.Pause != nil {
+		words += " " + signed(info.Pause.By, instant(info.Pause.At), info.Pause.Note)
+	}
+	return p.show(info, func() {
+		p.fields([][]string{
+			{"Job", j.Job.String()},
+			{"State", words},
+			{"When", when(&info)},
+			{"Next", instant(info.NextFire)},
+			{"Runs", fmt.Sprintf("%d waiting, %d running", info.Waiting, info.Running)},
+			{"Revision", number(info.Number) + ", saved " + signed(info.Author, instant(info.At), info.Note)},
+		})
+		p.heading("Definition")
+		p.block("  ", definition)
+	})
+}
+
+func signed(by, at, note string) string {
+	return strings.TrimSuffix(fmt.Sprintf("by %s at %s: %s", by, at, note), ": ")
+}
+
+type jobPause struct {
+	jobArgument
+	Note string `help:"Why, for whoever finds the job paused."`
+}
+
+func (j *jobPause) Run(ctx context.Context, c *client.Client, p *printer) error {
+	info, err := c.Pause(ctx, j.Job.Ref, j.Note)
+	if err != nil {
+		return err
+	}
+	return p.say(info, "%s paused", j.Job)
+}
+
+type jobResume struct{ jobArgument }
+
+func (j *jobResume) Run(ctx context.Context, c *client.Client, p *printer) error {
+	info, err := c.Resume(ctx, j.Job.Ref)
+	if err != nil {
+		return err
+	}
+	if info.NextFire.IsZero() {
+		return p.say(info, "%s resumed", j.Job)
+	}
+	return p.say(info, "%s resumed; next at %s", j.Job, instant(info.NextFire))
+}
+
+type jobDelete struct{ jobArgument }
+
+func (j *jobDelete) Run(ctx context.Context, c *client.Client, p *printer) error {
+	if err := c.DeleteJob(ctx, j.Job.Ref, 0); err != nil {
+		return err
+	}
+	return p.say(j.Job.Ref, "%s deleted", j.Job)
+}

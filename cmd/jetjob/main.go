@@ -1,0 +1,71 @@
+// Command jetjob manages a scheduler's apps, jobs, runs and workers.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/jetjob/jetjob/cmd/internal/program"
+	"github.com/jetjob/jetjob/scheduler/client"
+)
+
+type grammar struct {
+	URL       string `default:"${url}" help:"The scheduler's address, or several with commas between."`
+	TokenFile string `placeholder:"FILE" help:"Read the API token from this file instead of JETJOB_TOKEN."`
+	Output    string `short:"o" default:"table" enum:"table,json" help:"How to print results: table or json."`
+
+	Apply  apply          `cmd:"" help:"Create and edit jobs from files: all of them or none." example:"jetjob apply -f billing.yaml -f reports.yaml --note 'settle an hour later'"`
+	Diff   diff           `cmd:"" help:"Show what apply would change." example:"jetjob diff -f billing.yaml"`
+	Export export         `cmd:"" help:"Print jobs as a file that apply reads." example:"jetjob export --app billing > billing.yaml"`
+	App    appCommands    `cmd:"" help:"Manage apps, the groups of workers that jobs belong to."`
+	Job    jobCommands    `cmd:"" help:"Inspect and control jobs."`
+	Runs   runCommands    `cmd:"" name:"run" help:"Inspect and control runs."`
+	Worker workerCommands `cmd:"" help:"Inspect and drain workers."`
+	Status status         `cmd:"" help:"Show how the scheduler stands. Fails if it is not ready." example:"jetjob status"`
+	Cron   cronCommands   `cmd:"" help:"Check cron expressions."`
+}
+
+func main() {
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	var g grammar
+	program.Main("jetjob", "Manage the jobs, runs and workers of a jetjob scheduler.", &g,
+		kong.Vars{"url": client.DefaultURL},
+		kong.PostBuild(func(k *kong.Kong) error {
+			addExamples(k.Model.Node)
+			return nil
+		}),
+		kong.BindToProvider(g.client),
+		kong.BindToProvider(func() *printer { return &printer{out: os.Stdout, notes: os.Stderr, json: g.Output == "json"} }),
+	)
+}
+
+// addExamples puts a command's example tags in its help. A group shows the first of each of its commands.
+func addExamples(node *kong.Node) (first string) {
+	examples := node.Tag.GetAll("example")
+	for _, child := range node.Children {
+		examples = append(examples, addExamples(child))
+	}
+	node.Detail = "Examples:\n\n\t" + strings.Join(examples, "\n\t")
+	return examples[0]
+}
+
+func (g *grammar) client() (*client.Client, error) {
+	token, err := program.Token(g.TokenFile, "JETJOB_TOKEN")
+	if err != nil {
+		return nil, err
+	}
+	if token == "" {
+		return nil, errors.New("no API token: " + tokenMend)
+	}
+	c, err := client.New(client.Config{URL: g.URL, Token: token})
+	if err != nil {
+		return nil, fmt.Errorf("check JETJOB_URL and JETJOB_TOKEN: %w", err)
+	}
+	return c, nil
+}
