@@ -47,8 +47,8 @@ type PutJob struct {
 	Note   string    `json:"note,omitempty" doc:"Kept with the new revision."`
 }
 
-// Pause says why a job is paused.
-type Pause struct {
+// PauseJob says why a job is paused.
+type PauseJob struct {
 	Note string `json:"note,omitempty"`
 }
 
@@ -76,7 +76,7 @@ type DayQuery struct {
 	Since, Until time.Time
 }
 
-// Purge removes ended runs and their logs. Daily counts stay.
+// Purge removes ended runs and their logs. Daily counts stay, and so do summaries of each job's latest runs.
 type Purge struct {
 	App    string    `json:"app,omitempty" doc:"Left out, every app."`
 	Job    string    `json:"job,omitempty" doc:"Needs app. Left out, every job."`

@@ -46,7 +46,7 @@ func (c *Client) DeleteJob(ctx context.Context, ref job.Ref, expect int) error {
 
 // Pause stops a job's fires. It can still be triggered by hand. The note may be empty.
 func (c *Client) Pause(ctx context.Context, ref job.Ref, note string) (job.Info, error) {
-	return call[job.Info](ctx, c, post(api.Pause{Note: note}, "jobs", ref.App, ref.Name, "pause"))
+	return call[job.Info](ctx, c, post(api.PauseJob{Note: note}, "jobs", ref.App, ref.Name, "pause"))
 }
 
 // Resume lets a paused job fire again.

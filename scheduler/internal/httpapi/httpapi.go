@@ -1,0 +1,89 @@
+// Package httpapi is the HTTP face of the service: routes, JSON, problems and the OpenAPI description.
+// It holds no rule of its own.
+package httpapi
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/swaggest/swgui/v5emb"
+	"go.uber.org/zap"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/service"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+const (
+	title       = "jetjob"
+	docsPath    = api.Prefix + "/docs/"
+	openAPIPath = api.Prefix + "/openapi"
+	jsonType    = "application/json"
+)
+
+type server struct {
+	service *service.Service
+	log     *zap.Logger
+	api     huma.API
+}
+
+// New makes the handler of all of a scheduler's paths. Long polls and followed logs end with their
+// request's context, so cancel the http.Server's BaseContext before waiting for it to shut down.
+func New(svc *service.Service, log *zap.Logger) http.Handler {
+	mux := http.NewServeMux()
+	s := &server{service: svc, log: log, api: humago.New(mux, config(svc.Version()))}
+	s.api.UseMiddleware(s.authenticate)
+	s.appRoutes()
+	s.jobRoutes()
+	s.runRoutes()
+	s.logRoute()
+
+	mux.Handle("GET "+docsPath, v5emb.New(title, openAPIPath+".json", docsPath))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if err := svc.Ready(); err != nil {
+			writeProblem(w, api.ProblemOf(err))
+			return
+		}
+		say(w, http.StatusOK, "ready")
+	})
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		say(w, http.StatusOK, "This is a jetjob scheduler. Use the jetjob command, or the API, which "+docsPath+" describes.")
+	})
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		writeProblem(w, api.ProblemOf(job.Refuse(job.ErrNotFound, "there is no operation %.10s %.200q: see %s", r.Method, r.URL.Path, docsPath)))
+	})
+	return mux
+}
+
+func config(version string) huma.Config {
+	c := huma.DefaultConfig(title, version)
+	c.OpenAPIPath = openAPIPath
+	c.DocsPath, c.SchemasPath = "", "" // huma's page needs a CDN
+	c.CreateHooks = nil                // they add a $schema field to every answer
+	c.RejectUnknownQueryParameters = true
+	c.Formats = map[string]huma.Format{jsonType: {Marshal: writeJSON}, "json": {Marshal: writeJSON}}
+	c.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	c.Security = []map[string][]string{{"token": {}}}
+	return c
+}
+
+func writeJSON(w io.Writer, value any) error {
+	text, err := subjects.Marshal(value)
+	if err != nil {
+		return err
+	}
+	// If the write fails the caller has gone, and huma would panic on the error.
+	_, _ = w.Write(append(text, '\n'))
+	return nil
+}
+
+func say(w http.ResponseWriter, status int, text string) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.WriteHeader(status)
+	fmt.Fprintln(w, text)
+}

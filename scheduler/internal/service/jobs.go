@@ -1,0 +1,192 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/core"
+	"github.com/jetjob/jetjob/scheduler/internal/engine"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Apply creates and edits jobs, and creates their apps: all of them or none.
+func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]job.Change, error) {
+	if err := cmp.Or(CheckBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note)); err != nil {
+		return nil, err
+	}
+	if len(apply.Expect) != 0 && len(apply.Expect) != len(apply.Jobs) {
+		return nil, wrong("expect", "has %d revisions for %d jobs: give one for each, or none", len(apply.Expect), len(apply.Jobs))
+	}
+	if len(apply.Jobs) == 0 {
+		return nil, nil
+	}
+	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), By: who.Name, Note: apply.Note, DryRun: apply.DryRun}
+	now := time.Now()
+	for i, given := range apply.Jobs {
+		if given == nil {
+			return nil, &job.ItemError{Index: i, Err: job.Refuse(job.ErrInvalid, "a job cannot be null")}
+		}
+		spec, err := prepareSpec(given, now)
+		if len(apply.Expect) != 0 {
+			request.Expect, err = apply.Expect, cmp.Or(err, checkNotNegative("expect", apply.Expect[i]))
+		}
+		if err := cmp.Or(who.may(edit, given.App), err); err != nil {
+			return nil, &job.ItemError{Index: i, Err: err}
+		}
+		request.Jobs[i] = spec
+	}
+	return engine.Apply.Do(ctx, s.cfg.Engine, request)
+}
+
+// PutJob creates or edits one job, if it is at the expected revision.
+func (s *Service) PutJob(ctx context.Context, who Principal, put api.PutJob) (job.Change, error) {
+	if put.Spec == nil {
+		return job.Change{}, wrong("spec", "is required: give the job's definition")
+	}
+	if err := cmp.Or(checkNotNegative("expect", put.Expect), checkNote(put.Note)); err != nil {
+		return job.Change{}, err
+	}
+	changes, err := s.Apply(ctx, who, api.Apply{Jobs: []*job.Spec{put.Spec}, Expect: []int{put.Expect}, Note: put.Note})
+	if fault, ok := errors.AsType[*job.FieldError](err); ok {
+		return job.Change{}, wrong("spec."+fault.Field, "%s", fault.Message)
+	}
+	if err != nil {
+		return job.Change{}, alone(err)
+	}
+	return changes[0], nil
+}
+
+// Jobs gives a page of the jobs of an app, or of all, by app and name.
+func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, limit int) (api.List[job.Info], error) {
+	if err := cmp.Or(who.may(view, app), checkScope(app, ""), checkLimit(limit)); err != nil {
+		return api.List[job.Info]{}, err
+	}
+	after, err := job.ParseRef(cursor)
+	if cursor != "" && cmp.Or(err, checkRef(after)) != nil {
+		return api.List[job.Info]{}, wrong("cursor", "is not from a page of jobs: pass that page's next as it is")
+	}
+	limit = cmp.Or(limit, api.DefaultPageSize)
+	jobs, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{App: app, After: after, Limit: limit + 1})
+	// A page of long scripts is cut short, so that an answer stays small.
+	weight := 0
+	for i, info := range jobs {
+		if weight += bulk(info.Spec); weight > maxPageBytes && i < limit {
+			limit = i + 1
+			break
+		}
+	}
+	return page(jobs, limit, func(last job.Info) string { return job.Ref{App: last.App, Name: last.Name}.String() }), err
+}
+
+const maxPageBytes = 8 << 20
+
+// bulk is the size of the parts of a spec that can be large.
+func bulk(spec *job.Spec) int {
+	size := len(spec.Params)
+	for _, arg := range spec.Command {
+		size += len(arg)
+	}
+	if spec.Script != nil {
+		size += len(spec.Script.Source)
+	}
+	if spec.HTTP != nil {
+		size += len(spec.HTTP.Body)
+	}
+	return size
+}
+
+// Job gets one job.
+func (s *Service) Job(ctx context.Context, who Principal, ref job.Ref) (job.Info, error) {
+	if err := cmp.Or(who.may(view, ref.App), checkRef(ref)); err != nil {
+		return job.Info{}, err
+	}
+	return engine.Job.Do(ctx, s.cfg.Engine, ref)
+}
+
+// DeleteJob removes a job. If expect is not zero, the job must be at that revision.
+func (s *Service) DeleteJob(ctx context.Context, who Principal, ref job.Ref, expect int) error {
+	if err := cmp.Or(who.may(edit, ref.App), checkRef(ref), checkNotNegative("expect", expect)); err != nil {
+		return err
+	}
+	_, err := engine.Delete.Do(ctx, s.cfg.Engine, core.Delete{Job: ref, Expect: expect, By: who.Name})
+	return err
+}
+
+// Pause stops a job's fires.
+func (s *Service) Pause(ctx context.Context, who Principal, ref job.Ref, note string) (job.Info, error) {
+	return s.setPaused(ctx, who, core.SetPaused{Job: ref, Paused: true, By: who.Name, Note: note})
+}
+
+// Resume lets a job fire again.
+func (s *Service) Resume(ctx context.Context, who Principal, ref job.Ref) (job.Info, error) {
+	return s.setPaused(ctx, who, core.SetPaused{Job: ref, By: who.Name})
+}
+
+func (s *Service) setPaused(ctx context.Context, who Principal, set core.SetPaused) (job.Info, error) {
+	if err := cmp.Or(who.may(operate, set.Job.App), checkRef(set.Job), checkNote(set.Note)); err != nil {
+		return job.Info{}, err
+	}
+	return engine.SetPaused.Do(ctx, s.cfg.Engine, set)
+}
+
+// Revisions lists the revisions that are kept of a job, the current one first.
+func (s *Service) Revisions(ctx context.Context, who Principal, ref job.Ref) ([]job.Revision, error) {
+	info, err := s.Job(ctx, who, ref)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := s.cfg.History.Revisions(ctx, info.UID)
+	if err != nil {
+		return nil, err
+	}
+	revisions := []job.Revision{info.Revision}
+	for _, revision := range kept {
+		if revision.Number < info.Number {
+			revisions = append(revisions, revision)
+		}
+	}
+	return revisions, nil
+}
+
+// Revision gets one revision of a job.
+func (s *Service) Revision(ctx context.Context, who Principal, ref job.Ref, number int) (job.Revision, error) {
+	revisions, err := s.Revisions(ctx, who, ref)
+	if err != nil {
+		return job.Revision{}, err
+	}
+	return findRevision(revisions, number)
+}
+
+func findRevision(revisions []job.Revision, number int) (job.Revision, error) {
+	if at := slices.IndexFunc(revisions, func(r job.Revision) bool { return r.Number == number }); at >= 0 {
+		return revisions[at], nil
+	}
+	newest, oldest := revisions[0], revisions[len(revisions)-1]
+	return job.Revision{}, job.Refuse(job.ErrNotFound, "job %s has no revision %d: it has %d to %d",
+		newest.Spec.Ref(), number, oldest.Number, newest.Number)
+}
+
+// Rollback saves an earlier definition of a job as its next revision.
+func (s *Service) Rollback(ctx context.Context, who Principal, ref job.Ref, to api.Rollback) (job.Change, error) {
+	if to.Revision < 1 {
+		return job.Change{}, wrong("revision", "is required: give the number of the revision to go back to")
+	}
+	revisions, err := s.Revisions(ctx, who, ref)
+	if err != nil {
+		return job.Change{}, err
+	}
+	past, err := findRevision(revisions, to.Revision)
+	if err != nil {
+		return job.Change{}, err
+	}
+	return s.PutJob(ctx, who, api.PutJob{
+		Spec:   past.Spec,
+		Expect: cmp.Or(to.Expect, revisions[0].Number),
+		Note:   cmp.Or(to.Note, fmt.Sprintf("back to revision %d", past.Number)),
+	})
+}

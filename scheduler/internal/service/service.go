@@ -1,0 +1,87 @@
+// Package service holds jetjob's use cases. Each check of input and of permission is made here,
+// once, whichever face a request came through.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/auth"
+	"github.com/jetjob/jetjob/scheduler/internal/engine"
+	"github.com/jetjob/jetjob/scheduler/internal/history"
+	"github.com/jetjob/jetjob/scheduler/internal/logs"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// Config holds what a Service stands on.
+type Config struct {
+	Engine  *engine.Engine
+	History *history.Store
+	Logs    *logs.Reader
+	// Tokens is nil on an existing NATS, where the operator's credentials apply.
+	Tokens     *auth.Tokens
+	AdminToken string
+	Version    string
+	// NATSURL is where workers connect. It is shown to callers, so it must hold no credential.
+	NATSURL string
+}
+
+// Service is safe for concurrent use. Its errors wrap job's kinds of refusal, or api.ErrUnauthorized.
+type Service struct {
+	cfg Config
+}
+
+// New makes a Service. It starts nothing.
+func New(cfg Config) *Service { return &Service{cfg: cfg} }
+
+// Version is the scheduler's release.
+func (s *Service) Version() string { return s.cfg.Version }
+
+// Ready says why the scheduler cannot serve, if it cannot. Anyone may ask. It never blocks.
+func (s *Service) Ready() error {
+	if health := s.cfg.Engine.Health(); !health.Ready {
+		return job.Refuse(job.ErrUnavailable, "not ready: %s", health.Problem)
+	}
+	return nil
+}
+
+// Status answers even without a leader, since that is when it is needed most.
+func (s *Service) Status(ctx context.Context, who Principal) (api.Status, error) {
+	if err := who.may(view, allApps); err != nil {
+		return api.Status{}, err
+	}
+	health := s.cfg.Engine.Health()
+	status := api.Status{
+		Version: s.cfg.Version, NATSURL: s.cfg.NATSURL,
+		Node: health.Node, Leader: health.Leader, Leading: health.Leading, Ready: health.Ready, Problem: health.Problem,
+		Position: health.Position, Discarded: health.Discarded, HistoryBytes: s.cfg.History.Usage().StreamBytes,
+	}
+	if !status.Ready {
+		return status, nil
+	}
+	sum, err := engine.Summary.Do(ctx, s.cfg.Engine, struct{}{})
+	if err != nil {
+		status.Ready, status.Problem = false, err.Error()
+	}
+	status.Apps, status.Jobs, status.Workers, status.Waiting, status.Running = sum.Apps, sum.Jobs, sum.Workers, sum.Waiting, sum.Running
+	return status, nil
+}
+
+// page makes a page from up to limit+1 items. The one too many shows that there is a next.
+func page[T any](items []T, limit int, cursor func(T) string) api.List[T] {
+	if len(items) > limit {
+		return api.List[T]{Items: items[:limit], Next: cursor(items[limit-1])}
+	}
+	return api.List[T]{Items: append([]T{}, items...)}
+}
+
+// fromStore makes a failure of NATS a job.ErrUnavailable, which tells callers that it may pass.
+func fromStore(err error) error {
+	if api.ProblemOf(err).Code != api.CodeInternal || errors.Is(err, subjects.ErrNewer) {
+		return err
+	}
+	return fmt.Errorf("the store is %w: %w", job.ErrUnavailable, err)
+}
