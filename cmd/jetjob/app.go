@@ -12,7 +12,7 @@ import (
 type appCommands struct {
 	Create appCreate `cmd:"" help:"Create an app. Applying a job creates its app too." example:"jetjob app create billing --title 'Billing and payments'"`
 	List   appList   `cmd:"" help:"List the apps." example:"jetjob app list"`
-	Set    appSet    `cmd:"" help:"Change the settings that are named, and keep the others." example:"jetjob app set billing --max-running 20 --workers eu-1,eu-2" example:"jetjob app set billing --workers ''"`
+	Set    appSet    `cmd:"" help:"Change the settings that are named, and keep the others." example:"jetjob app set billing --max-running 20 --workers eu-1,eu-2\njetjob app set billing --workers ''"`
 	Token  appToken  `cmd:"" help:"Print a new credential for an app's workers." example:"jetjob app token billing > worker.token"`
 }
 

@@ -13,12 +13,12 @@ import (
 type jobCommands struct {
 	List      jobList      `cmd:"" help:"List the jobs." example:"jetjob job list billing"`
 	Get       jobGet       `cmd:"" help:"Show a job's state and definition." example:"jetjob job get billing/settle"`
-	Trigger   jobTrigger   `cmd:"" help:"Run a job by hand, once or many times, and print the run." example:"jetjob job trigger billing/settle --params '{\"region\": \"eu\"}' --follow" example:"jetjob job trigger billing/settle --key close-2030-01 --delay 10m" example:"jetjob job trigger billing/invoice --batch customers.jsonl"`
+	Trigger   jobTrigger   `cmd:"" help:"Run a job by hand, once or many times, and print the run." example:"jetjob job trigger billing/settle --params '{\"region\": \"eu\"}' --follow\njetjob job trigger billing/settle --key close-2030-01 --delay 10m\njetjob job trigger billing/invoice --batch customers.jsonl"`
 	Pause     jobPause     `cmd:"" help:"Stop a job's fires. It can still be run by hand." example:"jetjob job pause billing/settle --note 'ledger migration'"`
 	Resume    jobResume    `cmd:"" help:"Let a paused job fire again." example:"jetjob job resume billing/settle"`
 	Delete    jobDelete    `cmd:"" help:"Delete a job." example:"jetjob job delete billing/settle"`
 	Revisions jobRevisions `cmd:"" help:"List a job's revisions, newest first." example:"jetjob job revisions billing/settle"`
-	Diff      jobDiff      `cmd:"" help:"Compare two revisions of a job." example:"jetjob job diff billing/settle" example:"jetjob job diff billing/settle 3 5"`
+	Diff      jobDiff      `cmd:"" help:"Compare two revisions of a job." example:"jetjob job diff billing/settle\njetjob job diff billing/settle 3 5"`
 	Rollback  jobRollback  `cmd:"" help:"Save an earlier definition as the next revision." example:"jetjob job rollback billing/settle 3 --note 'the new query is too slow'"`
 	Stats     jobStats     `cmd:"" help:"Show counts and durations per day (UTC)." example:"jetjob job stats billing/settle --since 30d"`
 }

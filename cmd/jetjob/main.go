@@ -45,9 +45,9 @@ func main() {
 	)
 }
 
-// addExamples puts a command's example tags in its help. A group shows the first of each of its commands.
+// addExamples puts the lines of a command's example tag in its help. A group shows the first of each of its commands.
 func addExamples(node *kong.Node) (first string) {
-	examples := node.Tag.GetAll("example")
+	examples := strings.FieldsFunc(node.Tag.Get("example"), func(r rune) bool { return r == '\n' })
 	for _, child := range node.Children {
 		examples = append(examples, addExamples(child))
 	}

@@ -39,11 +39,15 @@ func Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration, scratch string
 	defer processes.release()
 	drained := out.handOver()
 
-	var result error
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
+	var result, exit error
+	exited := make(chan struct{})
+	go func() {
+		exit = cmd.Wait()
+		close(exited)
+	}()
 	select {
-	case result = <-exited:
+	case <-exited:
+		result = exit
 		await(drained, flushTime)
 		stop(processes, grace)
 	case <-ctx.Done():
