@@ -63,6 +63,9 @@ func (a *attempt) run(handler Next) {
 		}
 	}, func(crash error) {
 		judge(&result, crash)
+		if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+			<-ctx.Done() // a socket with the same deadline can wake the handler before the context's timer fires
+		}
 		if ctx.Err() != nil {
 			interrupt(ctx, &result)
 		}

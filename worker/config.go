@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -81,12 +80,11 @@ func (c Config) withDefaults(host string) Config {
 	return c
 }
 
-var appName = regexp.MustCompile(fmt.Sprintf(`^[A-Za-z0-9_-]{1,%d}$`, job.MaxNameLength))
-
 func (c Config) validate() error {
+	if err := job.ValidateName(c.App); err != nil {
+		return fmt.Errorf("the worker's app %w", err)
+	}
 	switch {
-	case !appName.MatchString(c.App):
-		return fmt.Errorf("app %q: name the worker's app with 1 to %d letters, digits, - and _", c.App, job.MaxNameLength)
 	case c.Slots < 0, c.Drain < 0, c.Grace < 0, c.Idle < 0, c.LogBuffer < 0:
 		return errors.New("slots, drain, grace, idle and log buffer cannot be negative: leave one zero for its default")
 	case c.Conn != nil && (c.URL != "" || c.Token != "" || len(c.NATSOptions) > 0):
@@ -109,10 +107,12 @@ func (c Config) validate() error {
 	return errors.Join(problems...)
 }
 
+// checkLabel refuses what no job could refer to.
 func checkLabel(what, text string) error {
 	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	if text == "" || utf8.RuneCountInString(text) > job.MaxLabelLength || !utf8.ValidString(text) || strings.ContainsFunc(text, unprintable) {
-		return fmt.Errorf("%s %q: use 1 to %d printable characters", what, job.Cut(text, 2*job.MaxLabelLength), job.MaxLabelLength)
+	if text == "" || len(text) > job.MaxLabelLength || text != strings.TrimSpace(text) ||
+		!utf8.ValidString(text) || strings.ContainsFunc(text, unprintable) {
+		return fmt.Errorf("%s %q: use 1 to %d bytes of printable characters, with no blank at either end", what, job.Cut(text, 2*job.MaxLabelLength), job.MaxLabelLength)
 	}
 	return nil
 }

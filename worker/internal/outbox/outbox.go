@@ -33,10 +33,12 @@ type Outbox struct {
 	mu sync.Mutex
 	// Heavy results have a queue of their own, so that a flood of them does not delay the others.
 	light, heavy []entry
-	progress     map[int64]job.Progress // not yet sent, by attempt
-	unstored     int                    // results, queued or on their way
-	weight       int                    // of those
-	closed       bool
+	// Progress by attempt: fresh becomes due once an interval, and due goes out as it fits.
+	fresh, due map[int64]job.Progress
+	nextDue    time.Time
+	unstored   int // results, queued or on their way
+	weight     int // of those
+	closed     bool
 }
 
 // entry is a result, with the last progress of its attempt if that was not sent yet.
@@ -62,7 +64,8 @@ func New(store func(context.Context, []byte) error, onRoom func()) *Outbox {
 	ctx, abort := context.WithCancel(context.Background())
 	o := &Outbox{
 		store: store, onRoom: onRoom, abort: abort,
-		wake: make(chan struct{}, 1), done: make(chan struct{}), progress: make(map[int64]job.Progress),
+		wake: make(chan struct{}, 1), done: make(chan struct{}),
+		fresh: make(map[int64]job.Progress), due: make(map[int64]job.Progress),
 	}
 	go o.send(ctx)
 	return o
@@ -72,9 +75,11 @@ func New(store func(context.Context, []byte) error, onRoom func()) *Outbox {
 func (o *Outbox) Add(result *subjects.Result) {
 	e := entry{result: *result}
 	o.mu.Lock()
-	if last, ok := o.progress[result.Attempt]; ok {
-		e.progress = new(last)
-		delete(o.progress, result.Attempt)
+	for _, unsent := range [...]map[int64]job.Progress{o.due, o.fresh} {
+		if last, ok := unsent[result.Attempt]; ok {
+			e.progress = new(last)
+			delete(unsent, result.Attempt)
+		}
 	}
 	weight := e.weight()
 	if weight > heavyWeight {
@@ -91,8 +96,8 @@ func (o *Outbox) Add(result *subjects.Result) {
 // SetProgress queues the progress of a running attempt, in place of any that is still queued.
 func (o *Outbox) SetProgress(attempt int64, progress job.Progress) {
 	o.mu.Lock()
-	first := len(o.progress) == 0
-	o.progress[attempt] = progress
+	first := len(o.fresh) == 0
+	o.fresh[attempt] = progress
 	o.mu.Unlock()
 	if first {
 		o.nudge()
@@ -134,17 +139,16 @@ func (o *Outbox) nudge() {
 func (o *Outbox) send(ctx context.Context) {
 	defer close(o.done)
 	report := subjects.Report{Header: subjects.Current}
-	var progressDue time.Time
 	for {
 		clear(report.Results)
 		report.Results, report.Progress = report.Results[:0], report.Progress[:0]
 
 		o.mu.Lock()
 		weight := o.takeResults(&report)
-		progressWaits, closed := len(o.progress) > 0, o.closed
-		if progressWaits && !closed && !time.Now().Before(progressDue) && o.takeProgress(&report, reportWeight-weight) {
-			progressDue = time.Now().Add(progressInterval)
+		if !o.closed {
+			o.takeProgress(&report, reportWeight-weight)
 		}
+		closed, progressWaits, nextDue := o.closed, len(o.fresh) > 0, o.nextDue
 		o.mu.Unlock()
 
 		switch {
@@ -162,7 +166,7 @@ func (o *Outbox) send(ctx context.Context) {
 		case progressWaits:
 			select {
 			case <-o.wake:
-			case <-time.After(time.Until(progressDue)):
+			case <-time.After(time.Until(nextDue)):
 			}
 		default:
 			<-o.wake
@@ -193,16 +197,19 @@ func (o *Outbox) takeResults(report *subjects.Report) (weight int) {
 	return weight
 }
 
-// takeProgress moves queued progress into the report, and says whether all of it fitted.
-func (o *Outbox) takeProgress(report *subjects.Report, room int) bool {
-	for attempt, progress := range o.progress {
+// takeProgress moves as much due progress as fits into the report.
+func (o *Outbox) takeProgress(report *subjects.Report, room int) {
+	if len(o.due) == 0 && len(o.fresh) > 0 && !time.Now().Before(o.nextDue) {
+		o.due, o.fresh = o.fresh, o.due
+		o.nextDue = time.Now().Add(progressInterval)
+	}
+	for attempt, progress := range o.due {
 		if room -= progressWeight(progress); room < 0 {
-			return false
+			return
 		}
 		report.Progress = append(report.Progress, subjects.Progress{Attempt: attempt, Progress: progress})
-		delete(o.progress, attempt)
+		delete(o.due, attempt)
 	}
-	return true
 }
 
 func (o *Outbox) stored(results, weight int) {
