@@ -70,10 +70,14 @@ func (x *index) segmentFor(m message) (*segment, error) {
 			return seg, nil
 		}
 	}
+	old := x.open()
 	if err := x.saveOpen(); err != nil {
 		return nil, err
 	}
 	seg := &segment{ID: m.Segment, Previous: x.newest().ID, Kept: m.kept, Opened: m.At, Amended: map[int64]uint64{}}
+	if old != nil && !m.kept {
+		seg.inherit(old)
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.staged = nil; m.kept {
@@ -158,7 +162,7 @@ func (x *index) purge(old *segment, p *subjects.Purge) error {
 			fresh.addRun(run, uint64(v.at(seqColumn, row)), v.at(keyColumn, row)&detailBit)
 		}
 	})
-	for _, kind := range []int{revisionTable, tallyTable} {
+	for _, kind := range []int{revisionTable, jobDayTable, totalDayTable} {
 		err = errors.Join(err, x.scan([]*segment{old}, kind, func(v *view) {
 			for p := range partCount {
 				fresh.Tables[kind].parts[p] = slices.Clone(v.part(p))

@@ -60,9 +60,16 @@ func checkScope(app, name string) error {
 	return nil
 }
 
+func dayTable(name string) int {
+	if name == "" {
+		return totalDayTable
+	}
+	return jobDayTable
+}
+
 func (x *index) addDays(into *counter, q *DayQuery) error {
 	p := pattern{mask: appBits | jobBits, want: nameKey(q.App, q.Job), statuses: 1}
-	return x.scan(x.segments, tallyTable, func(v *view) {
+	return x.scan(x.segments, dayTable(q.Job), func(v *view) {
 		wanted := func(day int64) bool { return q.matchesDay(day) && x.counts(v.segment, day) }
 		if !slices.ContainsFunc(v.segment.Days, wanted) {
 			return

@@ -47,7 +47,7 @@ func (x *index) find(id int64, recent []record) (run *job.Run, details uint64, e
 		}
 	}
 	err = x.scan(x.segments, runTable, func(v *view) {
-		if run != nil || !v.IDs.has(id) {
+		if run != nil || v.ceiling(area{bounds{id, id}, unbounded}) == noID {
 			return
 		}
 		ids := v.part(idColumn)

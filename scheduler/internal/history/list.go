@@ -18,9 +18,13 @@ func (s *Store) List(ctx context.Context, filter job.RunFilter) ([]*job.Run, err
 	p := newPage(filter)
 	err := s.read(ctx, func(recent []record) error {
 		p.addRecent(recent)
-		segments := slices.Clone(s.index.segments)
+		// The most promising segments come first, so that a full page soon rules out the others.
+		segments, ceilings := slices.Clone(s.index.segments), map[*segment]int64{}
+		for _, seg := range segments {
+			ceilings[seg] = seg.Tables[runTable].ceiling(p.wanted)
+		}
 		slices.SortFunc(segments, func(a, b *segment) int {
-			return cmp.Compare(b.Tables[runTable].IDs.Max, a.Tables[runTable].IDs.Max)
+			return cmp.Compare(ceilings[b], ceilings[a])
 		})
 		return s.index.scan(segments, runTable, func(v *view) { p.addRows(s.index, v) })
 	})
@@ -37,11 +41,10 @@ func (s *Store) List(ctx context.Context, filter job.RunFilter) ([]*job.Run, err
 type page struct {
 	filter  job.RunFilter
 	pattern pattern
-	// ids narrows once the page is full, which is what lets it pass over most segments unread.
-	ids, times bounds
-	amended    map[int64]bool // by the backlog
-	runs       []*job.Run
-	rows       []int
+	wanted  area           // narrows once the page is full
+	amended map[int64]bool // by the backlog
+	runs    []*job.Run
+	rows    []int
 }
 
 func newPage(f job.RunFilter) *page {
@@ -50,23 +53,19 @@ func newPage(f job.RunFilter) *page {
 	}
 	p := &page{
 		filter: f, pattern: patternOf(&f), amended: map[int64]bool{}, runs: []*job.Run{},
-		ids: bounds{math.MinInt64, math.MaxInt64}, times: bounds{f.Since.UnixMilli(), math.MaxInt64},
+		wanted: area{unbounded, bounds{f.Since.UnixMilli(), math.MaxInt64}},
 	}
 	if f.Before != 0 {
-		p.ids.Max = f.Before - 1
+		p.wanted.IDs.Max = f.Before - 1
 	}
 	if !f.Until.IsZero() {
-		p.times.Max = f.Until.Add(-time.Nanosecond).UnixMilli()
+		p.wanted.Times.Max = f.Until.Add(-time.Nanosecond).UnixMilli()
 	}
 	return p
 }
 
-func (b bounds) has(n int64) bool       { return b.Min <= n && n <= b.Max }
-func (b bounds) meets(o bounds) bool    { return b.Min <= o.Max && o.Min <= b.Max }
-func (b bounds) encloses(o bounds) bool { return b.Min <= o.Min && o.Max <= b.Max }
-
 func (p *page) offer(run *job.Run) {
-	if !p.ids.has(run.ID) || !p.filter.Matches(run) {
+	if !p.wanted.IDs.has(run.ID) || !p.filter.Matches(run) {
 		return
 	}
 	at, found := slices.BinarySearchFunc(p.runs, run.ID, func(r *job.Run, id int64) int { return cmp.Compare(id, r.ID) })
@@ -75,7 +74,7 @@ func (p *page) offer(run *job.Run) {
 	}
 	if p.runs = slices.Insert(p.runs, at, run); len(p.runs) >= p.filter.Limit {
 		p.runs = p.runs[:p.filter.Limit]
-		p.ids.Min = p.runs[len(p.runs)-1].ID + 1
+		p.wanted.IDs.Min = p.runs[len(p.runs)-1].ID + 1
 	}
 }
 
@@ -92,19 +91,19 @@ func (p *page) addRecent(recent []record) {
 }
 
 func (p *page) addRows(x *index, v *view) {
-	if !p.ids.meets(v.IDs) || !p.times.meets(v.Times) || p.pattern.statuses&v.Statuses == 0 {
+	if p.pattern.statuses&v.Statuses == 0 || v.ceiling(p.wanted) == noID {
 		return
 	}
 	p.rows = p.pattern.rows(p.rows[:0], v.part(keyColumn))
-	p.narrow(v, timeColumn, p.times, v.Times)
-	p.narrow(v, idColumn, p.ids, v.IDs)
+	p.narrow(v, timeColumn, p.wanted.Times, v.Times)
+	p.narrow(v, idColumn, p.wanted.IDs, v.IDs)
 	if len(p.rows) == 0 {
 		return
 	}
 	ids := v.part(idColumn)
 	slices.SortFunc(p.rows, func(a, b int) int { return cmp.Compare(ids.at(a), ids.at(b)) })
 	for _, row := range slices.Backward(p.rows) {
-		if ids.at(row) < p.ids.Min {
+		if ids.at(row) < p.wanted.IDs.Min {
 			return
 		}
 		if !p.amended[ids.at(row)] && !x.superseded(v, row) {
@@ -115,7 +114,7 @@ func (p *page) addRows(x *index, v *view) {
 
 // narrow keeps the rows whose value in a column is wanted. It reads the column only if it must.
 func (p *page) narrow(v *view, c int, wanted, present bounds) {
-	if len(p.rows) == 0 || wanted.encloses(present) {
+	if len(p.rows) == 0 || wanted.encloses(present) && v.Strays == nil {
 		return
 	}
 	values, kept := v.part(c), p.rows[:0]

@@ -17,6 +17,9 @@ func randomRun(r *rand.Rand, id int64) *job.Run {
 	ended := job.Statuses[2:]
 	run := newRun(id, 1+r.Int64N(1+r.Int64N(12)), ended[r.IntN(1+r.IntN(len(ended)))])
 	run.ScheduledAt = today.Add(time.Duration(id-r.Int64N(50)-1000) * (2*time.Minute + time.Microsecond))
+	if r.IntN(50) == 0 {
+		run.ScheduledAt = run.ScheduledAt.Add(-time.Duration(r.IntN(100)) * time.Hour)
+	}
 	attempt := run.Attempts[0]
 	run.Attempts = []job.Attempt{}
 	for range r.IntN(4) {
@@ -53,7 +56,7 @@ func TestReadsMatchANaiveModel(t *testing.T) {
 	t.Parallel()
 	const ids = 2000
 	r, w := rand.New(rand.NewPCG(1, 2)), newWorld(t)
-	cfg := Config{MaxBytes: 4 << 20}
+	cfg := Config{MaxBytes: 5 << 20}
 	leader, standby := w.start(cfg), w.start(cfg)
 	check := func(n *node) {
 		for range 40 {
@@ -103,6 +106,7 @@ func TestReadsMatchANaiveModel(t *testing.T) {
 		leader, standby = standby, leader
 	}
 	require.Greater(t, len(leader.index.segments), 5)
+	require.True(t, slices.ContainsFunc(leader.index.segments, func(s *segment) bool { return s.Tables[runTable].Strays != nil }))
 	check(w.start(cfg))
 }
 

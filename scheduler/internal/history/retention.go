@@ -163,7 +163,7 @@ const itemsPerCommit = 1000
 
 func (x *index) carryDay(into *load, day int64, k keepers) error {
 	var whole counter
-	err := x.scan(x.segments, tallyTable, func(v *view) {
+	add := func(v *view) {
 		if !x.counts(v.segment, day) || !slices.Contains(v.segment.Days, day) {
 			return
 		}
@@ -176,7 +176,8 @@ func (x *index) carryDay(into *load, day int64, k keepers) error {
 				whole.of(t.scope).add(&t.sums, 1)
 			}
 		}
-	})
+	}
+	err := errors.Join(x.scan(x.segments, jobDayTable, add), x.scan(x.segments, totalDayTable, add))
 	for _, t := range whole.tallies {
 		into.add(record{tally: &subjects.Tally{App: t.app, Job: t.job, JobUID: t.uid, Day: t.onDay(day)}})
 	}

@@ -95,7 +95,7 @@ func (s *segment) addRevision(r *job.Revision) {
 }
 
 func (s *segment) addTally(c *tally) {
-	t := &s.Tables[tallyTable]
+	t := &s.Tables[dayTable(c.job)]
 	t.add(row{keyColumn: nameKey(c.app, c.job), timeColumn: c.day, uidColumn: c.uid, spanColumn: addBody(t, c, codeTally)})
 	if at, found := slices.BinarySearch(s.Days, c.day); !found {
 		s.Days = slices.Insert(s.Days, at, c.day)
@@ -109,7 +109,18 @@ func (s *segment) settleCounts() {
 			s.addTally(&tallies[i])
 		}
 	}
-	s.counts = counter{}
+	s.counts.tallies = s.counts.tallies[:0]
+	clear(s.counts.places)
+}
+
+// inherit takes over the memory of a segment that has been saved, and that nobody reads any more.
+func (s *segment) inherit(old *segment) {
+	s.counts = old.counts
+	for i := range s.Tables {
+		for p, part := range old.Tables[i].parts {
+			s.Tables[i].parts[p] = part[:0]
+		}
+	}
 }
 
 // draft writes the segment to a file that is whole and on disk, but not yet under its name, and
@@ -120,6 +131,8 @@ func (s segment) draft(dir string) (_ *segment, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	s.Tables[runTable].setStraysApart()
+	s.counts = counter{}
 	var offset int64
 	for i := range s.Tables {
 		t := &s.Tables[i]

@@ -163,7 +163,12 @@ func TestOutage(t *testing.T) {
 	n := w.start(Config{}).lead()
 	w.succeed(5, 2, n)
 	n.settle()
-	w.stopServer()
+	// Nothing is in flight, so that the test need not sit out a lost request.
+	require.NoError(t, n.inTurn(t.Context(), func(context.Context) error {
+		w.stopServer()
+		require.Eventually(t, w.js.Conn().IsReconnecting, eventually, often)
+		return nil
+	}))
 	w.succeed(5, 2, n)
 	n.requireWhole()
 	w.startServer()

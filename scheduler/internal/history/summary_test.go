@@ -65,6 +65,17 @@ func TestSummaryHasAllButTheDetails(t *testing.T) {
 	require.False(t, hasDetails(&read))
 }
 
+func TestLeanFrameIsAFrame(t *testing.T) {
+	frame := &subjects.Frame{Header: subjects.Current, Deleted: []int64{1}, Runs: []*job.Run{
+		fullRun(), {}, {Attempts: []job.Attempt{}}, {Attempts: make([]job.Attempt, 3)}, newRun(1, 1, job.Failed),
+	}}
+	want, err := json.Marshal(frame)
+	require.NoError(t, err)
+	got, err := encodeFrame(frame)
+	require.NoError(t, err)
+	require.JSONEq(t, string(want), string(got))
+}
+
 func TestWeightIsNoLessThanTheSize(t *testing.T) {
 	size := func(value any) int {
 		data, err := subjects.Marshal(value)

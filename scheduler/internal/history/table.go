@@ -13,7 +13,8 @@ import (
 const (
 	runTable      = iota // id: the run's; time: when it was scheduled
 	revisionTable        // id: the revision's number, or deletion
-	tallyTable           // time: the day
+	jobDayTable          // tallies of jobs; time: the day
+	totalDayTable        // tallies of apps and of everything, which are far fewer
 	tableCount
 )
 
@@ -61,9 +62,6 @@ func (c column) at(row int) int64 { return int64(binary.LittleEndian.Uint64(c[ro
 // row has a value for each column.
 type row [bodyPart]int64
 
-// bounds are the least and the greatest of some numbers.
-type bounds struct{ Min, Max int64 }
-
 // extent locates a part in its segment's file.
 type extent struct {
 	Offset, Length int64
@@ -72,10 +70,11 @@ type extent struct {
 
 // table holds rows column by column, so that a scan reads only what it tests.
 type table struct {
-	Rows       int
-	IDs, Times bounds
-	Statuses   uint16
-	Extents    [partCount]extent
+	Rows     int
+	area                // of all rows but the strays
+	Strays   [][2]int64 // the id and the time of each
+	Statuses uint16
+	Extents  [partCount]extent
 
 	parts [partCount][]byte // until the segment is saved
 	codec codec

@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -94,11 +93,11 @@ func (w *writer) publish(ctx context.Context, frame *subjects.Frame) error {
 	if w.index.reached.Covers(frame.Reached) {
 		frame.Reached = w.index.reached
 	}
-	data, err := encode(frame)
+	data, err := encodeFrame(frame)
 	if err != nil {
 		w.cfg.Log.Error("history leaves out what it cannot store", zap.Uint64("position", frame.Reached.Position), zap.Error(err))
 		salvage(frame)
-		if data, err = encode(frame); err != nil {
+		if data, err = encodeFrame(frame); err != nil {
 			return err
 		}
 	}
@@ -112,82 +111,4 @@ func (w *writer) publish(ctx context.Context, frame *subjects.Frame) error {
 		return err
 	}
 	return w.apply(newMessage(frame, w.subject, ack.Sequence, data))
-}
-
-func encode[T any](value *T) ([]byte, error) {
-	data, err := subjects.Marshal(value)
-	if len(data) > subjects.MaxMessageBytes {
-		return nil, fmt.Errorf("%d bytes do not fit a message", len(data))
-	}
-	return data, err
-}
-
-// salvage takes from a frame whatever broke the limits that hold upstream. To fail on it for ever
-// would stop the journal from being trimmed.
-func salvage(frame *subjects.Frame) {
-	frame.Attempts = slices.Clone(frame.Attempts)
-	dropDetails(frame.Attempts)
-	for i, run := range frame.Runs {
-		if unfit(run) {
-			frame.Runs[i] = summarize(run)
-		}
-	}
-	frame.Runs = slices.DeleteFunc(frame.Runs, unfit)
-	frame.Revisions = slices.DeleteFunc(frame.Revisions, unfit)
-}
-
-func unfit[T any](value *T) bool {
-	data, err := encode(value)
-	return err != nil || len(data) > frameWeight
-}
-
-// A weight is no less than the size as JSON, and is much cheaper to work out.
-const (
-	escaped      = 6  // the most that a byte of text can become
-	numberWeight = 21 // with its comma
-	runFields    = 640
-	otherFields  = 360 // of an attempt, a reason or an amendment
-)
-
-func (rec *record) weight() int {
-	switch {
-	case rec.amends:
-		return runWeight(rec.run) + otherFields
-	case rec.run != nil:
-		return runWeight(rec.run)
-	case rec.revision != nil:
-		data, _ := subjects.Marshal(rec.revision) // publish deals with an error
-		return len(data) + 1
-	case rec.tally != nil:
-		return runFields + textWeight(rec.tally.App, rec.tally.Job)
-	default:
-		return numberWeight
-	}
-}
-
-func runWeight(r *job.Run) int {
-	n := runFields + len(r.Params) + len(r.Input) + numberWeight*len(r.Only) +
-		textWeight(r.App, r.Job, r.By, r.RouteKey) + textWeight(r.Workers...)
-	if why := r.Reason; why != nil {
-		n += otherFields + textWeight(why.By, why.Text, why.Message) + textWeight(why.Names...) + numberWeight*len(why.Shards)
-	}
-	for i := range r.Attempts {
-		n += attemptWeight(&r.Attempts[i])
-	}
-	return n
-}
-
-func attemptWeight(a *job.Attempt) int {
-	n := otherFields + len(a.Output) + textWeight(a.Worker, a.Error)
-	if a.Progress != nil {
-		n += otherFields + textWeight(a.Progress.Message)
-	}
-	return n
-}
-
-func textWeight(texts ...string) (n int) {
-	for _, t := range texts {
-		n += escaped*len(t) + len(`"",`)
-	}
-	return n
 }
