@@ -17,7 +17,7 @@ type Entry struct {
 	Records []Record `json:"records"`
 }
 
-// Record is one decision, or many of a kind. Exactly one field besides At is set.
+// Record is one decision, or many of a kind. At most one field besides At is set.
 // Records state outcomes, not requests, so folding them takes no policy.
 type Record struct {
 	At Millis `json:"at"`
@@ -44,6 +44,8 @@ type Record struct {
 // Elected opens an epoch.
 type Elected struct {
 	Node string `json:"node"`
+	// NewInbox says that ResultStream has been made anew, so that its sequences start again.
+	NewInbox bool `json:"new_inbox,omitempty"`
 }
 
 // CheckpointRef makes a stored checkpoint valid.

@@ -37,7 +37,11 @@ const (
 	AllJournal         = "jetjob.journal.*"
 	AllCheckpoints     = "jetjob.checkpoint.*"
 	AllHistory         = "jetjob.history.>"
+	Notices            = "jetjob.leader" // where the leader tells standbys how far the journal has come
 )
+
+// Calls is where a standby passes a request on to the leader.
+func Calls(node, operation string) string { return "jetjob.call." + node + "." + operation }
 
 // Checkpoint carries the chunks of one checkpoint.
 func Checkpoint(name string) string { return "jetjob.checkpoint." + name }

@@ -163,7 +163,7 @@ func (l *Leader) saveJob(revision *job.Revision, size int) *jobState {
 	recordItem(l, size+textSize(revision.Author, revision.Note), func(rec *subjects.Record) *[]*job.Revision { return &rec.Saved }, revision)
 	j := l.state.saveJob(l.now, revision)
 	l.linkToParents(j)
-	l.replan(j)
+	l.changed(j)
 	return j
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
 )
 
 // Claim takes a worker's request for work. The next Flush answers it.
@@ -62,7 +63,7 @@ func (s *State) runningOn(w *worker) (shards []*shard) {
 }
 
 func (l *Leader) unstart(sh *shard) {
-	r := sh.run
+	r, handedOut := sh.run, subjects.At(sh.last().StartedAt)
 	recordItem(l, 0, func(rec *subjects.Record) *[]int64 { return &rec.Returned }, sh.last().ID)
 	l.state.unstart(sh)
 	l.vacated(sh)
@@ -72,6 +73,9 @@ func (l *Leader) unstart(sh *shard) {
 	l.tryAgain(sh)
 	if l.dropForbiddenRetries(r); !r.ended {
 		l.watchDeadline(r)
+	}
+	if !r.ended && r.attempts == 0 && r.cause == job.CauseSchedule && handedOut < l.tooLate(r.job) {
+		l.misfireReturned(r)
 	}
 }
 

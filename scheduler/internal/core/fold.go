@@ -61,6 +61,8 @@ func (s *State) foldRecord(rec *subjects.Record) error {
 	at := rec.At
 	s.lastAt = at
 	switch {
+	case rec.Elected != nil && rec.Elected.NewInbox:
+		s.inbox = 0
 	case rec.Inbox != 0:
 		s.inbox = rec.Inbox
 	case rec.App != nil:

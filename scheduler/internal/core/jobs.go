@@ -145,7 +145,13 @@ func (l *Leader) recordPause(j *jobState, pause *job.Pause) {
 	}
 	l.record(size).Paused = &subjects.PauseChange{Job: j.uid(), Pause: pause}
 	l.state.setPause(l.now, j, pause)
+	l.changed(j)
+}
+
+// changed follows any change of a job's listing.
+func (l *Leader) changed(j *jobState) {
 	l.replan(j)
+	l.out.Changed = append(l.out.Changed, j.listing())
 }
 
 // passAll accounts for every due time up to now, before the job's schedule stops or changes.
@@ -178,7 +184,7 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 	l.unlinkFromParents(j)
 	l.record(sizeOfFields + textSize(req.By)).Deleted = &subjects.Deletion{Job: j.uid(), By: req.By}
 	l.state.deleteJob(j, req.By)
-	l.replan(j)
+	l.changed(j)
 	l.haltBarredRuns(j)
 	j.classify()
 	j.crew.jobs--

@@ -26,13 +26,17 @@ type Leader struct {
 }
 
 // NewLeader opens an epoch on a state that has reached the journal's end, and takes the state over.
-func NewLeader(state *State, config Config, node string, now Millis) (*Leader, error) {
+// inboxEnd is the last sequence of the inbox.
+func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Millis) (*Leader, error) {
 	l := &Leader{state: state, config: config, now: now, children: map[job.Ref][]*jobState{}}
 	absentSince := min(state.lastAt, now)
 
 	// Ids follow the clock, in microseconds, so that they do not repeat even after a restore.
 	state.beginEpoch(max(state.nextID, int64(now)*1000))
-	l.record(sizeOfFields + textSize(node)).Elected = &subjects.Elected{Node: node}
+	l.record(sizeOfFields + textSize(node)).Elected = &subjects.Elected{Node: node, NewInbox: inboxEnd < state.inbox}
+	if inboxEnd < state.inbox {
+		state.inbox = 0
+	}
 	l.watchFleet()
 
 	jobs := state.jobsInOrder()

@@ -43,6 +43,14 @@ func (l *Leader) misfire(j *jobState, absentSince Millis, why job.ReasonCode) {
 	}
 }
 
+// misfireReturned applies the policy to a fire whose trigger spent too long on its way to no one.
+func (l *Leader) misfireReturned(r *run) {
+	j := r.job
+	if policy := j.spec().Misfire; policy == job.MisfireSkip || policy != job.MisfireAll && j.cursor > r.scheduledAt {
+		l.halt(r, job.Missed, &job.Reason{Code: job.ReasonNoWorker})
+	}
+}
+
 func (l *Leader) newestDue(j *jobState) Millis {
 	if !j.due(l.now) {
 		return j.cursor

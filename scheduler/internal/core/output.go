@@ -1,6 +1,9 @@
 package core
 
-import "github.com/jetjob/jetjob/subjects"
+import (
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
 
 // Output is what a Leader wants done. Nothing in it changes afterwards.
 //
@@ -13,12 +16,39 @@ type Output struct {
 	// Facts are those of the last entry.
 	Facts       subjects.Facts
 	AfterCommit []To[subjects.Signal]
+	// Changed jobs were created, edited, paused, resumed or deleted.
+	Changed []Listing
 	// Departed workers may be taken off the registry.
 	Departed []Address
 
 	// These promise nothing, so they go at once, and the claims that they bring overlap the commit.
 	Nudges []To[subjects.Signal]
 	NoWork []To[*subjects.Trigger]
+}
+
+// Listing is what operators have made of a job. Revision is nil once it is deleted.
+type Listing struct {
+	Ref      job.Ref
+	Revision *job.Revision
+	Pause    *job.Pause
+}
+
+func (j *jobState) listing() Listing {
+	if j.deleted() {
+		return Listing{Ref: j.spec().Ref()}
+	}
+	return Listing{j.spec().Ref(), j.revision, j.pause}
+}
+
+// Listings returns every job.
+func (l *Leader) Listings() []Listing {
+	listings := make([]Listing, 0, len(l.state.jobs))
+	for _, a := range l.state.sortedApps() {
+		for _, j := range a.sortedJobs() {
+			listings = append(listings, j.listing())
+		}
+	}
+	return listings
 }
 
 // Address names a worker.
@@ -95,4 +125,12 @@ func recordItem[T any](l *Leader, size int, field func(*subjects.Record) *[]T, i
 func (l *Leader) NameCheckpoint(now Millis, ref subjects.CheckpointRef) {
 	l.now = now
 	l.record(sizeOfFields).Checkpoint = &ref
+}
+
+// Fence makes sure that the next Output has an entry. Storing it proves that no other leader has
+// taken over, so that what was read or left unchanged before it was still true.
+func (l *Leader) Fence(now Millis) {
+	if l.now = now; len(l.out.Entries) == 0 {
+		l.record(0)
+	}
 }

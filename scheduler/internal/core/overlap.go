@@ -61,10 +61,14 @@ func (l *Leader) arrive(r *run) {
 			l.halt(r, job.Skipped, &job.Reason{Code: job.ReasonOverlap, Run: cmp.Or(j.admitted.head, j.queue.head).id})
 			return
 		}
-		for _, list := range []*runList{&j.queue, &j.admitted} {
-			for old := range list.forward() {
+		// An end can pause the job and so end other runs, this one too.
+		for _, old := range slices.AppendSeq(slices.Collect(j.queue.forward()), j.admitted.forward()) {
+			if !old.ended {
 				l.cancel(old, &job.Reason{Code: job.ReasonReplaced, Run: r.id})
 			}
+		}
+		if r.ended {
+			return
 		}
 	}
 	r.stage = queued

@@ -38,6 +38,7 @@ func layout(config Config) []jetstream.StreamConfig {
 			Description:        "Every decision of the leader, since its last checkpoint",
 			Subjects:           []string{subjects.AllJournal, subjects.Triggers(every, every)},
 			AllowAtomicPublish: true,
+			AllowDirect:        true,
 			RePublish: &jetstream.RePublish{
 				Source:      subjects.Triggers(every, every),
 				Destination: subjects.Deliveries("{{wildcard(1)}}", "{{wildcard(2)}}"),
@@ -47,11 +48,13 @@ func layout(config Config) []jetstream.StreamConfig {
 			Name:        subjects.CheckpointStream,
 			Description: "The scheduler's state at a position in the journal",
 			Subjects:    []string{subjects.AllCheckpoints},
+			AllowDirect: true,
 		},
 		{
 			Name:        subjects.ResultStream,
 			Description: "Reports of workers, until the leader has journalled them",
 			Subjects:    []string{subjects.Results(every, every)},
+			AllowDirect: true,
 		},
 		{
 			Name:        subjects.HistoryStream,

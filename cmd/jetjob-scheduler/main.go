@@ -1,0 +1,73 @@
+// Command jetjob-scheduler fires jobs, hands them to workers and serves the API.
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/dustin/go-humanize"
+	"github.com/nats-io/nats.go"
+
+	"github.com/jetjob/jetjob/cmd/internal/program"
+	"github.com/jetjob/jetjob/scheduler"
+)
+
+type grammar struct {
+	Data       string `required:"" placeholder:"DIR" help:"The data folder. The first start writes admin.token into it."`
+	HTTP       string `name:"http" default:"${http}" help:"Where to serve the API."`
+	NATSListen string `name:"nats-listen" default:"${nats_listen}" help:"Where the embedded NATS listens for workers."`
+
+	NATSURL   string `name:"nats-url" group:"An existing NATS" placeholder:"URL" help:"Use this NATS instead of the embedded one. Several addresses may have commas between them."`
+	NATSCreds string `name:"nats-creds" group:"An existing NATS" type:"existingfile" placeholder:"FILE" help:"Its credentials file."`
+	Replicas  int    `group:"An existing NATS" placeholder:"N" help:"How many of its servers keep each stream."`
+
+	HistoryMaxAge   time.Duration `group:"Retention" default:"720h" help:"How long ended runs are kept."`
+	HistoryMaxBytes size          `group:"Retention" default:"10GiB" help:"How much disk they may take."`
+	LogsMaxAge      time.Duration `group:"Retention" default:"720h" help:"How long the logs of runs are kept."`
+	LogsMaxBytes    size          `group:"Retention" default:"10GiB" help:"How much disk they may take."`
+	CheckpointBytes size          `group:"Retention" default:"64MiB" help:"How much journal may pile up before a checkpoint lets it be trimmed."`
+
+	MisfireAfter    time.Duration `group:"Timing" default:"30s" help:"How late a fire may be, for want of a leader or a worker, before it is a misfire."`
+	WorkerGoneAfter time.Duration `group:"Timing" default:"15s" help:"How long a worker may be disconnected before its attempts are lost. A frozen one gets six times as long."`
+
+	program.LogFlags
+}
+
+func main() {
+	program.Main("jetjob-scheduler", "Fire jobs, hand them to workers and serve the API.", &grammar{}, kong.Vars{
+		"http": scheduler.DefaultHTTP, "nats_listen": scheduler.DefaultNATSListen,
+	})
+}
+
+func (*grammar) Help() string {
+	return "Example:\n\n\tjetjob-scheduler --data ./data\n\tJETJOB_TOKEN=$(cat ./data/admin.token) jetjob status"
+}
+
+func (g *grammar) Run(ctx context.Context) error {
+	config := scheduler.Config{
+		Data: g.Data, HTTP: g.HTTP, NATSListen: g.NATSListen, NATSURL: g.NATSURL, Replicas: g.Replicas,
+		HistoryMaxAge: g.HistoryMaxAge, HistoryMaxBytes: int64(g.HistoryMaxBytes),
+		LogsMaxAge: g.LogsMaxAge, LogsMaxBytes: int64(g.LogsMaxBytes), CheckpointBytes: int64(g.CheckpointBytes),
+		MisfireAfter: g.MisfireAfter, WorkerGoneAfter: g.WorkerGoneAfter,
+		Version: program.Version(), Log: g.Logger(),
+	}
+	if g.NATSCreds != "" {
+		config.NATSOptions = append(config.NATSOptions, nats.UserCredentials(g.NATSCreds))
+	}
+	return scheduler.Run(ctx, config)
+}
+
+// size is a number of bytes, written as 512MiB or 10GB.
+type size int64
+
+func (s *size) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if err != nil || bytes > math.MaxInt64 {
+		return fmt.Errorf("%q is not a size: write one such as 512MiB or 10GB", text)
+	}
+	*s = size(bytes)
+	return nil
+}

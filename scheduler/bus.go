@@ -1,0 +1,128 @@
+package scheduler
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"go.uber.org/zap"
+
+	"github.com/jetjob/jetjob/scheduler/internal/auth"
+	"github.com/jetjob/jetjob/scheduler/internal/embedded"
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
+)
+
+// bus is the scheduler's NATS, embedded or not, with its streams in place.
+type bus struct {
+	js  jetstream.JetStream
+	url string // for workers; it holds no credential
+
+	// Only with the embedded server:
+	server       *embedded.Server
+	tokens       *auth.Tokens
+	observerFile string
+}
+
+func openBus(ctx context.Context, config *Config, node string) (_ *bus, err error) {
+	b := &bus{}
+	tokensOpen := make(chan struct{})
+	defer func() {
+		if close(tokensOpen); err != nil {
+			b.close()
+		}
+	}()
+
+	var conn *nats.Conn
+	if config.NATSURL != "" {
+		b.url = withoutCredentials(config.NATSURL)
+		if conn, err = nats.Connect(config.NATSURL, append(connectOptions(node, config.Log), config.NATSOptions...)...); err != nil {
+			return nil, fmt.Errorf("connecting to NATS at %s: %w", b.url, err)
+		}
+	} else {
+		b.server, err = embedded.Start(ctx, embedded.Config{
+			Dir: config.Data, Listen: config.NATSListen, Name: node, Log: config.Log,
+			Authenticate: func(token string) (auth.Identity, bool) {
+				<-tokensOpen
+				return b.authenticate(token)
+			},
+		})
+		if err != nil {
+			return nil, err
+		}
+		b.url, b.observerFile = b.server.URL(), filepath.Join(config.Data, embedded.ObserverFile)
+		if conn, err = b.server.Connect(connectOptions(node, config.Log)...); err != nil {
+			return nil, err
+		}
+	}
+	if b.js, err = jetstream.New(conn); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	err = streams.Ensure(ctx, b.js, streams.Config{Replicas: config.Replicas, LogMaxAge: config.LogsMaxAge, LogMaxBytes: config.LogsMaxBytes, Log: config.Log})
+	if err == nil && b.server != nil {
+		b.tokens, err = auth.NewTokens(ctx, b.js)
+	}
+	return b, err
+}
+
+func (b *bus) authenticate(token string) (auth.Identity, bool) {
+	if b.tokens == nil {
+		return auth.Identity{}, false
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	identity, err := b.tokens.Verify(ctx, token)
+	return identity, err == nil
+}
+
+func (b *bus) close() {
+	if b.js != nil {
+		_ = b.js.Conn().FlushTimeout(time.Second) // the last acknowledgements; they can be lost
+		b.js.Conn().Close()
+	}
+	if b.server != nil {
+		b.server.Shutdown()
+	}
+}
+
+func connectOptions(node string, log *zap.Logger) []nats.Option {
+	return []nats.Option{
+		nats.Name("jetjob-scheduler " + node),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(200 * time.Millisecond),
+		nats.IgnoreAuthErrorAbort(),
+		// A write must fail while NATS is away, not be sent long after it was given up.
+		nats.ReconnectBufSize(-1),
+		nats.PingInterval(2 * time.Second),
+		nats.MaxPingsOutstanding(3),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if err != nil {
+				log.Warn("lost the connection to NATS", zap.Error(err))
+			}
+		}),
+		nats.ReconnectHandler(func(conn *nats.Conn) {
+			log.Info("connected to NATS again", zap.String("url", conn.ConnectedUrlRedacted()))
+		}),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", zap.Error(err)) }),
+	}
+}
+
+func withoutCredentials(urls string) string {
+	addresses := strings.Split(urls, ",")
+	for i, address := range addresses {
+		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+			address = "nats://" + address
+		}
+		addresses[i] = "(an invalid address)"
+		if parsed, err := url.Parse(address); err == nil {
+			parsed.User = nil
+			addresses[i] = parsed.String()
+		}
+	}
+	return strings.Join(addresses, ",")
+}

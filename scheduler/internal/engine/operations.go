@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jetjob/jetjob/scheduler/internal/core"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// The operations. Each is the core.Leader method of the same name.
+var (
+	SaveApp   = define("save_app", writes, (*core.Leader).SaveApp)
+	Apply     = define("apply", writes, (*core.Leader).Apply)
+	SetPaused = define("set_paused", writes, (*core.Leader).SetPaused)
+	Delete    = define("delete", writes, (*core.Leader).Delete)
+	Submit    = define("submit", writes, (*core.Leader).Submit)
+	Rerun     = define("rerun", writes, (*core.Leader).Rerun)
+	Cancel    = define("cancel", writes, (*core.Leader).Cancel)
+	Drain     = define("drain", writes, (*core.Leader).Drain)
+
+	Apps    = define("apps", reads, (*core.Leader).Apps)
+	Jobs    = define("jobs", reads, (*core.Leader).Jobs)
+	Job     = define("job", reads, (*core.Leader).Job)
+	Run     = define("run", reads, (*core.Leader).Run)
+	Runs    = define("runs", reads, (*core.Leader).Runs)
+	Workers = define("workers", reads, (*core.Leader).Workers)
+	Summary = define("summary", reads, (*core.Leader).Summary)
+)
+
+type access bool
+
+const reads, writes access = false, true
+
+// Operation is something that the leader does on request.
+type Operation[Request, Response any] struct {
+	name   string
+	access access
+	method func(*core.Leader, subjects.Millis, Request) (Response, error)
+}
+
+// forwarded holds the operations by name, as standbys call them.
+var forwarded = map[string]func(ctx context.Context, t *term, request []byte) answer{}
+
+func define[Request, Response any](name string, a access, method func(*core.Leader, subjects.Millis, Request) (Response, error)) Operation[Request, Response] {
+	op := Operation[Request, Response]{name, a, method}
+	forwarded[name] = op.answer
+	return op
+}
+
+// leaderWait is how long a request waits for an election.
+const leaderWait = 15 * time.Second
+
+var (
+	// errNotTaken means that no leader has seen the request, so it is safe to try again.
+	errNotTaken = errors.New("no leader took the request")
+	errInDoubt  = job.Refuse(job.ErrUnavailable, "the leader or its store went away during the request, which may or may not have taken effect: check, or repeat it if it is idempotent")
+)
+
+// Do runs the operation on the leader, wherever that is. It returns once all that the leader knew
+// is on disk and this node has read it, so no answer is ever taken back, and history has whatever
+// has left the leader's memory.
+func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, request Request) (response Response, err error) {
+	var deadline <-chan time.Time
+	for {
+		var t *term
+		var leader, problem string
+		news := e.status.watch(func() { t, leader, problem = e.status.term, e.status.notice.Node, e.status.describe() })
+		switch {
+		case t != nil:
+			response, _, err = op.local(ctx, t, request)
+		case leader != "":
+			response, err = op.remote(ctx, e, leader, request)
+		default:
+			err = errNotTaken
+		}
+		if !errors.Is(err, errNotTaken) && (op.access == writes || !errors.Is(err, errInDoubt)) {
+			return response, err
+		}
+		if deadline == nil {
+			deadline = time.After(leaderWait)
+		}
+		select {
+		case <-news:
+		case <-deadline:
+			return response, job.Refuse(job.ErrUnavailable, "nothing was done, because %s", problem)
+		case <-ctx.Done():
+			return response, context.Cause(ctx)
+		}
+	}
+}
+
+func (op Operation[Request, Response]) local(ctx context.Context, t *term, request Request) (Response, uint64, error) {
+	var response, none Response
+	var refusal error
+	position, err := t.call(ctx, op.access, func(l *core.Leader, now subjects.Millis) { response, refusal = op.method(l, now, request) })
+	if err != nil {
+		return none, 0, err
+	}
+	return response, position, refusal
+}
+
+// call runs a request on the loop, and waits for the commit that covers it.
+func (t *term) call(ctx context.Context, a access, request event) (position uint64, err error) {
+	stored := make(chan uint64, 1)
+	select {
+	case t.requests <- func(l *core.Leader, now subjects.Millis) {
+		request(l, now)
+		if a == writes {
+			l.Fence(now)
+		}
+		t.waiting = append(t.waiting, func(position uint64) { stored <- position })
+	}:
+	case <-t.over:
+		return 0, errNotTaken
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+	select {
+	case position = <-stored:
+		return position, nil
+	case <-t.over:
+		if len(stored) > 0 {
+			return <-stored, nil
+		}
+		return 0, errInDoubt
+	case <-ctx.Done():
+		return 0, context.Cause(ctx)
+	}
+}
