@@ -18,6 +18,7 @@ import (
 // attempt is one call of a handler, from the trigger that brought it to its result.
 type attempt struct {
 	executor *executor
+	handler  Next
 	work     *subjects.Work
 	start    *subjects.Start
 	ctx      context.Context
@@ -45,8 +46,7 @@ func (a *attempt) params() json.RawMessage {
 }
 
 // run calls the handler, and reports however that ends.
-func (a *attempt) run(handler Next) {
-	a.executor.started()
+func (a *attempt) run() {
 	a.describe()
 	result := subjects.Result{Attempt: a.start.ID, StartedAt: subjects.At(time.Now())}
 	ctx := a.ctx
@@ -59,7 +59,7 @@ func (a *attempt) run(handler Next) {
 	guard.Call(func() {
 		if ctx.Err() == nil {
 			// Inside the guard, because an error's methods are the handler's code too.
-			judge(&result, handler(ctx, &a.info))
+			judge(&result, a.handler(ctx, &a.info))
 		}
 	}, func(crash error) {
 		judge(&result, crash)

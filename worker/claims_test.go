@@ -10,9 +10,9 @@ import (
 func TestWaitForAnAnswerGrowsAndRecovers(t *testing.T) {
 	now := time.Now()
 	var c claims
-	for _, seconds := range []time.Duration{2, 4, 8, 16, 16} {
+	for _, seconds := range []int{2, 4, 8, 16, 16} {
 		c.make(now, 0, nil)
-		assert.Equal(t, seconds*time.Second, c.wait)
+		assert.Equal(t, time.Duration(seconds)*time.Second, c.wait)
 		c.expire()
 		assert.True(t, c.due(0), "it goes on claiming while nobody answers")
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -30,9 +29,10 @@ type executor struct {
 	// changed hints that there may be more room than there was.
 	changed chan struct{}
 
-	unstarted atomic.Int64 // attempts whose goroutine has not had its first turn
-	mu        sync.Mutex
-	attempts  map[int64]*attempt
+	mu           sync.Mutex
+	attempts     map[int64]*attempt // all that hold a slot
+	unstarted    []*attempt
+	runnerCalled bool
 }
 
 // storeFunc returns nil once a message is stored, and an error only when it has given up for good.
@@ -78,36 +78,60 @@ func (e *executor) refuse(work *subjects.Work, err error) {
 }
 
 func (e *executor) launchWith(work *subjects.Work, handler Next) {
-	e.unstarted.Add(int64(len(work.Starts)))
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	for i := range work.Starts {
-		a := &attempt{executor: e, work: work, start: &work.Starts[i]}
+		a := &attempt{executor: e, handler: handler, work: work, start: &work.Starts[i]}
 		a.ctx, a.cancel = context.WithCancelCause(e.base)
-		e.mu.Lock()
 		e.attempts[a.start.ID] = a
-		e.mu.Unlock()
-		go a.run(handler)
+		e.unstarted = append(e.unstarted, a)
+	}
+	e.callRunner()
+}
+
+// callRunner sees that while attempts are unstarted, a goroutine is on its way to them. So none
+// waits for another's handler, yet quick ones share a few goroutines, whose stacks grow only once.
+func (e *executor) callRunner() {
+	if len(e.unstarted) > 0 && !e.runnerCalled {
+		e.runnerCalled = true
+		go e.runUnstarted()
 	}
 }
 
-func (e *executor) started() {
-	if e.unstarted.Add(-1) == 0 {
-		hint(e.changed)
+func (e *executor) runUnstarted() {
+	e.mu.Lock()
+	e.runnerCalled = false
+	for len(e.unstarted) > 0 {
+		a := e.unstarted[0]
+		e.unstarted[0] = nil
+		if e.unstarted = e.unstarted[1:]; len(e.unstarted) == 0 {
+			hint(e.changed)
+		}
+		e.callRunner()
+		e.mu.Unlock()
+		a.run()
+		e.mu.Lock()
 	}
+	e.mu.Unlock()
 }
 
 func (e *executor) finished(result *subjects.Result) {
 	e.reports.Add(result) // first, so that a worker with no attempts has all their results
 	e.mu.Lock()
+	defer e.mu.Unlock()
 	delete(e.attempts, result.Attempt)
-	e.mu.Unlock()
-	if e.settled() {
+	if len(e.unstarted) == 0 {
 		hint(e.changed)
 	}
 }
 
-// settled reports whether every attempt has had its first turn. By then the quick ones have ended,
-// so a claim that waits for this asks for many slots at once, with no timer.
-func (e *executor) settled() bool { return e.unstarted.Load() == 0 }
+// settled reports whether every attempt has started. By then the quick ones have ended, so a claim
+// that waits for this asks for many slots at once, with no timer.
+func (e *executor) settled() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.unstarted) == 0
+}
 
 func (e *executor) running() int {
 	e.mu.Lock()

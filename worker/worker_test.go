@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -155,6 +156,18 @@ func TestStopExpireAndSlots(t *testing.T) {
 
 	r.signal(subjects.Signal{Expire: []int64{2}})
 	assert.Equal(t, job.TimedOut, r.result().Status)
+}
+
+func TestNoAttemptWaitsForAnother(t *testing.T) {
+	t.Parallel()
+	r, h := newRig(t), newHeld(true)
+	defer close(h.release)
+	r.start(worker.Config{}, h.Handler, noop, worker.Func("exit", func(context.Context, *plainRun) error {
+		runtime.Goexit()
+		return nil
+	}))
+	r.trigger(r.nudge(), work("held", 1, 2, 3), work("exit", 4, 5), work("noop", 6))
+	assert.ElementsMatch(t, []int64{4, 5, 6}, []int64{r.result().Attempt, r.result().Attempt, r.result().Attempt})
 }
 
 func TestDrain(t *testing.T) {

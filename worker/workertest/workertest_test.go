@@ -138,11 +138,10 @@ func TestStuckAfterTimeoutAndGrace(t *testing.T) {
 
 func TestRefusedOutputLeavesTheEarlierOne(t *testing.T) {
 	outcome := run(t, workertest.Attempt{}, func(_ context.Context, run *plainRun) error {
-		assert.NoError(t, run.SetOutput(1))
-		assert.ErrorContains(t, run.SetOutput(strings.Repeat("x", job.MaxOutputBytes)), "64 KiB")
-		assert.ErrorContains(t, run.SetOutput(func() {}), "not JSON")
-		return nil
+		return errors.Join(run.SetOutput(1), run.SetOutput(strings.Repeat("x", job.MaxOutputBytes)), run.SetOutput(func() {}))
 	})
+	assert.Contains(t, outcome.Error, "64 KiB")
+	assert.Contains(t, outcome.Error, "not JSON")
 	assert.JSONEq(t, `1`, string(outcome.Output))
 }
 

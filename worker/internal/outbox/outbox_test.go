@@ -21,7 +21,9 @@ func open(t *testing.T, onRoom func()) (*outbox.Outbox, <-chan subjects.Report) 
 	o := outbox.New(func(ctx context.Context, data []byte) error {
 		var report subjects.Report
 		assert.LessOrEqual(t, len(data), subjects.MaxMessageBytes)
-		assert.NoError(t, subjects.Decode(data, &report))
+		if err := subjects.Decode(data, &report); err != nil {
+			return err
+		}
 		select {
 		case reports <- report:
 			return nil
@@ -66,7 +68,7 @@ func TestProgressGoesOnceASecond(t *testing.T) {
 
 		const attempts = 500 // more than one report holds
 		progress := job.Progress{Message: strings.Repeat("\x01", subjects.MaxProgressBytes)}
-		for round := range time.Duration(2) {
+		for round := range 2 {
 			for attempt := range int64(attempts) {
 				o.SetProgress(attempt, job.Progress{})
 				o.SetProgress(attempt, progress)
@@ -76,7 +78,7 @@ func TestProgressGoesOnceASecond(t *testing.T) {
 				require.Equal(t, progress, report.Progress[0].Progress)
 				sent += len(report.Progress)
 			}
-			assert.Equal(t, (round+1)*time.Second, time.Since(start))
+			assert.Equal(t, time.Duration(round+1)*time.Second, time.Since(start))
 		}
 	})
 }

@@ -21,6 +21,7 @@ type Log struct {
 	shipper      *Shipper
 	job          string
 	run, attempt int64
+	core         core
 
 	mu      sync.Mutex
 	closed  bool
@@ -31,6 +32,7 @@ type Log struct {
 // Open readies a zero Log.
 func (l *Log) Open(shipper *Shipper, job string, run, attempt int64) {
 	l.shipper, l.job, l.run, l.attempt = shipper, job, run, attempt
+	l.core = core{log: l, encoder: encoder}
 }
 
 // Writer returns the log's one writer for a level.

@@ -31,7 +31,9 @@ func newFixture(t *testing.T, budget int) *fixture {
 		<-f.up
 		var chunk subjects.LogChunk
 		assert.LessOrEqual(t, len(data), subjects.MaxMessageBytes)
-		assert.NoError(t, subjects.Decode(data, &chunk))
+		if err := subjects.Decode(data, &chunk); err != nil {
+			return err
+		}
 		assert.Equal(t, f.chunks, chunk.Number)
 		f.chunks++
 		for _, line := range chunk.Lines {

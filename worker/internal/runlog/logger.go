@@ -16,7 +16,7 @@ var template = zap.New(zapcore.NewNopCore(), zap.WithFatalHook(zapcore.WriteThen
 
 // Logger writes to the log at every level.
 func (l *Log) Logger() *zap.Logger {
-	return template.WithOptions(zap.WrapCore(func(zapcore.Core) zapcore.Core { return &core{log: l, encoder: encoder} }))
+	return template.WithOptions(zap.WrapCore(func(zapcore.Core) zapcore.Core { return &l.core }))
 }
 
 type core struct {
