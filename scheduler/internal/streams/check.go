@@ -20,7 +20,7 @@ const (
 )
 
 func checkServer(ctx context.Context, js jetstream.JetStream) (*jetstream.AccountInfo, error) {
-	account, err := js.AccountInfo(ctx)
+	account, err := insist(ctx, js.AccountInfo)
 	switch {
 	case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return nil, errors.New("this NATS account has no JetStream: add `jetstream: enabled` to it, and start nats-server with -js")
@@ -64,14 +64,16 @@ func checkSubjects(ctx context.Context, js jetstream.JetStream, ours []jetstream
 		used = append(used, stream.Subjects...)
 	}
 	for _, subject := range used {
-		var foreign string
-		names := js.StreamNames(ctx, jetstream.WithStreamListSubject(subject))
-		for name := range names.Name() {
-			if !slices.ContainsFunc(ours, func(stream jetstream.StreamConfig) bool { return stream.Name == name }) {
-				foreign = name
+		foreign, err := insist(ctx, func(ctx context.Context) (foreign string, err error) {
+			names := js.StreamNames(ctx, jetstream.WithStreamListSubject(subject))
+			for name := range names.Name() {
+				if !slices.ContainsFunc(ours, func(stream jetstream.StreamConfig) bool { return stream.Name == name }) {
+					foreign = name
+				}
 			}
-		}
-		if err := names.Err(); err != nil {
+			return foreign, names.Err()
+		})
+		if err != nil {
 			return fmt.Errorf("list the streams on %s: %w", subject, err)
 		}
 		if foreign != "" {

@@ -29,6 +29,7 @@ const maxReplicas = 5
 // Codes of the server's that the client has no names for.
 const (
 	codeNoPlacement    jetstream.ErrorCode = 10005
+	codeNoLeader       jetstream.ErrorCode = 10008
 	codeNotClustered   jetstream.ErrorCode = 10074
 	codeNoStorage      jetstream.ErrorCode = 10047
 	codeStreamTooLarge jetstream.ErrorCode = 10122
@@ -67,7 +68,7 @@ func Ensure(ctx context.Context, js jetstream.JetStream, config Config) error {
 	}
 	existing := make(map[string]*jetstream.StreamConfig)
 	for i := range wanted {
-		stream, err := js.Stream(ctx, wanted[i].Name)
+		stream, err := insist(ctx, func(ctx context.Context) (jetstream.Stream, error) { return js.Stream(ctx, wanted[i].Name) })
 		if err == nil {
 			existing[wanted[i].Name] = &stream.CachedInfo().Config
 		} else if !errors.Is(err, jetstream.ErrStreamNotFound) {
@@ -136,10 +137,13 @@ func adapt(stream, old *jetstream.StreamConfig, replicas int) error {
 }
 
 func save(ctx context.Context, js jetstream.JetStream, stream jetstream.StreamConfig) error {
-	_, err := js.CreateOrUpdateStream(ctx, stream)
-	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // another scheduler was quicker
-		_, err = js.UpdateStream(ctx, stream)
-	}
+	_, err := insist(ctx, func(ctx context.Context) (jetstream.Stream, error) {
+		saved, err := js.CreateOrUpdateStream(ctx, stream)
+		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // another scheduler was quicker
+			return js.UpdateStream(ctx, stream)
+		}
+		return saved, err
+	})
 	return err
 }
 

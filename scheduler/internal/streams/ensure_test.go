@@ -82,6 +82,21 @@ func TestManySchedulersMayStartAtOnce(t *testing.T) {
 	assert.EqualValues(t, 100<<20, configOf(t, js, subjects.LogStream).MaxBytes)
 }
 
+func TestManySchedulersMayStartAtOnceOnACluster(t *testing.T) {
+	_, js := natstest.StartCluster(t)
+	var group errgroup.Group
+	for range 3 {
+		group.Go(func() error {
+			return streams.Ensure(t.Context(), js, streams.Config{Replicas: 3, LogMaxBytes: 10 << 20})
+		})
+	}
+	require.NoError(t, group.Wait())
+
+	require.NoError(t, streams.Ensure(t.Context(), js, streams.Config{LogMaxBytes: 10 << 20}))
+	assert.Equal(t, 3, configOf(t, js, subjects.JournalStream).Replicas, "a scheduler that names no number must not drop replicas")
+	assert.Equal(t, 3, configOf(t, js, subjects.LogStream).Replicas)
+}
+
 func TestAnUpdateKeepsMessages(t *testing.T) {
 	_, js := natstest.Start(t)
 	_, err := js.Publish(t.Context(), subjects.Logs("billing", "settle"), []byte("line"))
