@@ -50,7 +50,7 @@ func (b *Bucket[T]) subscribe(ctx context.Context, options ...jetstream.WatchOpt
 	}
 	return watcher.Updates(), func() {
 		cancel()
-		for range watcher.Updates() { //nolint:revive // the client's goroutine ends only when it has been drained
+		for range watcher.Updates() { // the client's goroutine ends only when it has been drained
 		}
 	}, nil
 }

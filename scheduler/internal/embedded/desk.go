@@ -29,7 +29,7 @@ var errReadOnly = errors.New("the observer's credential is read-only, and does n
 
 // desk serves the JetStream requests of observers that no permission could make safe. Viewing a
 // stream takes a consumer, and whoever may create one may also have it deliver into the journal, or
-// replace the leader's. So the desk makes a harmless one in its place, under a name of its own kind,
+// replace the leader's. So the desk makes a harmless, temporary one in its place, under a name of its own kind,
 // and lets observers touch no other.
 type desk struct {
 	observers *nats.Conn // in the observers' account
@@ -107,7 +107,7 @@ func (d *desk) createConsumer(ctx context.Context, request *nats.Msg, stream str
 		return err
 	}
 	config := asked.Config
-	if config.Durable != "" || config.DeliverSubject != "" && !isObserverInbox(config.DeliverSubject) {
+	if config.DeliverSubject != "" && !isObserverInbox(config.DeliverSubject) {
 		return errReadOnly
 	}
 	switch found, err := d.js.Stream(ctx, stream); {
@@ -116,7 +116,7 @@ func (d *desk) createConsumer(ctx context.Context, request *nats.Msg, stream str
 	case found.CachedInfo().State.Consumers >= maxConsumers:
 		return fmt.Errorf("stream %s has %d consumers: close some viewers", stream, maxConsumers)
 	}
-	name := ownConsumer(cmp.Or(config.Name, rand.Text()))
+	name := ownConsumer(cmp.Or(config.Name, config.Durable, rand.Text()))
 	body, err := json.Marshal(server.CreateConsumerRequest{Stream: stream, Action: server.ActionCreate, Config: server.ConsumerConfig{
 		Name:              name,
 		AckPolicy:         server.AckNone,

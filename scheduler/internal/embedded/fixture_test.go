@@ -3,6 +3,7 @@ package embedded_test
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -136,9 +137,7 @@ func (f *fixture) stored() map[string]uint64 {
 		require.NoError(f, err)
 		info, err := stream.Info(f.Context(), jetstream.WithSubjectFilter(">"))
 		require.NoError(f, err)
-		for subject, count := range info.State.Subjects {
-			counts[subject] = count
-		}
+		maps.Copy(counts, info.State.Subjects)
 	}
 	require.NoError(f, names.Err())
 	return counts

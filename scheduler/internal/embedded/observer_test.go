@@ -28,7 +28,7 @@ func TestTheObserverViewsStreamsAndBuckets(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, string(got.Data))
 
-		viewer, err := stream.CreateConsumer(t.Context(), jetstream.ConsumerConfig{InactiveThreshold: time.Hour})
+		viewer, err := stream.CreateConsumer(t.Context(), jetstream.ConsumerConfig{Durable: "pager", InactiveThreshold: time.Hour})
 		require.NoError(t, err)
 		pulled, err := viewer.Next()
 		require.NoError(t, err)
@@ -84,7 +84,6 @@ func TestTheObserverChangesNothingAndSeesNoToken(t *testing.T) {
 		"STREAM.CREATE.COPY":                             `{"name":"COPY"}`,
 		"CONSUMER.PAUSE." + results + ".leader":          `{"pause_until":"2999-01-01T00:00:00Z"}`,
 		"CONSUMER.DURABLE.CREATE." + results + ".leader": consumer(results, `"durable_name":"leader"`),
-		"CONSUMER.CREATE." + results + ".leader":         consumer(results, `"durable_name":"leader"`),
 		"CONSUMER.CREATE." + results:                     consumer(results, `"deliver_subject":"jetjob.journal.entry"`),
 		"CONSUMER.CREATE." + tokens:                      consumer(tokens, ""),
 		"STREAM.INFO." + tokens:                          "",
@@ -105,6 +104,10 @@ func TestTheObserverChangesNothingAndSeesNoToken(t *testing.T) {
 	f.subscribe(conn, inbox)
 	require.NoError(t, conn.PublishRequest("$JS.API.CONSUMER.MSG.NEXT."+results+".leader", inbox, nil))
 	require.ErrorIs(t, js.DeleteConsumer(t.Context(), results, subjects.ResultConsumer), jetstream.ErrConsumerNotFound)
+	namesake, err := js.CreateOrUpdateConsumer(t.Context(), results, jetstream.ConsumerConfig{Durable: subjects.ResultConsumer, InactiveThreshold: time.Hour})
+	require.NoError(t, err)
+	assert.Equal(t, "observer-leader", namesake.CachedInfo().Name)
+	assert.Empty(t, namesake.CachedInfo().Config.Durable)
 
 	seen, err := js.Consumer(t.Context(), results, subjects.ResultConsumer)
 	require.NoError(t, err)
