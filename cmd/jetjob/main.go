@@ -18,6 +18,7 @@ type grammar struct {
 	TokenFile string `placeholder:"FILE" help:"Read the API token from this file instead of JETJOB_TOKEN."`
 	Output    string `short:"o" default:"table" enum:"table,json" help:"How to print results: table or json."`
 
+	Dev    dev            `cmd:"" help:"Run a scheduler, a worker and sample jobs in one process, on loopback." example:"jetjob dev\njetjob dev --data ./data --no-samples"`
 	Apply  apply          `cmd:"" help:"Create and edit jobs from files: all of them or none." example:"jetjob apply -f billing.yaml -f reports.yaml --note 'settle an hour later'"`
 	Diff   diff           `cmd:"" help:"Show what apply would change." example:"jetjob diff -f billing.yaml"`
 	Export export         `cmd:"" help:"Print jobs as a file that apply reads." example:"jetjob export --app billing > billing.yaml"`
