@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/core"
 	"github.com/jetjob/jetjob/subjects"
@@ -34,9 +35,15 @@ func (t *term) readInbox(ctx context.Context, position uint64) error {
 	in := &inbox{term: t, passed: position}
 	deliveries := make(chan jetstream.Msg, 16)
 	t.group.Go(func() error {
-		for in.consume(ctx, deliveries) != nil && pause(ctx, retryAfter) {
+		for failures := 1; ; failures++ {
+			err := in.consume(ctx, deliveries)
+			if !pause(ctx, retryAfter) {
+				return nil
+			}
+			if failures&(failures-1) == 0 {
+				t.log.Warn("results are slow to arrive without their consumer", zap.Error(err))
+			}
 		}
-		return nil
 	})
 	ticker := time.NewTicker(t.config.Core.InboxEvery)
 	defer ticker.Stop()

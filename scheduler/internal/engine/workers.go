@@ -98,6 +98,6 @@ func (t *term) refuse(answers []core.To[*subjects.Trigger]) {
 // tell sends a message that is repeated until it has had its effect, so a failure can be ignored.
 func (e *Engine) tell(subject, reply string, message subjects.Message) {
 	if data, err := subjects.Marshal(message); err == nil {
-		_ = e.conn.PublishRequest(subject, reply, data)
+		_ = e.conn.PublishMsg(&nats.Msg{Subject: subject, Reply: reply, Data: data})
 	}
 }
