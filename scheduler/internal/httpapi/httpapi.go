@@ -32,7 +32,7 @@ type server struct {
 }
 
 // New makes the handler of all of a scheduler's paths. Long polls and followed logs end with their
-// request's context, so cancel the http.Server's BaseContext before waiting for it to shut down.
+// request's context, so a server that stops must cut them off rather than wait for them.
 func New(svc *service.Service, log *zap.Logger) http.Handler {
 	mux := http.NewServeMux()
 	s := &server{service: svc, log: log, api: humago.New(mux, config(svc.Version()))}
