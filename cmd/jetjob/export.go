@@ -31,7 +31,7 @@ func (e *export) Run(ctx context.Context, c *client.Client, p *printer) error {
 
 func (e *export) jobs(ctx context.Context, c *client.Client) ([]job.Info, error) {
 	if e.Job.Name == "" {
-		return client.Collect(c.Jobs(ctx, e.App))
+		return jobsOf(ctx, c, e.App)
 	}
 	info, err := c.Job(ctx, e.Job.Ref)
 	return []job.Info{info}, err

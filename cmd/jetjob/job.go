@@ -41,7 +41,7 @@ type jobList struct {
 }
 
 func (j *jobList) Run(ctx context.Context, c *client.Client, p *printer) error {
-	jobs, err := client.Collect(c.Jobs(ctx, cmp.Or(j.Only, j.App)))
+	jobs, err := jobsOf(ctx, c, cmp.Or(j.Only, j.App))
 	if err != nil {
 		return err
 	}
@@ -53,6 +53,15 @@ func (j *jobList) Run(ctx context.Context, c *client.Client, p *printer) error {
 				brief(when(i)), brief(i.Spec.Title),
 			}
 		})
+}
+
+// jobsOf fails for an app that does not exist, so that a typo does not pass for an app without jobs.
+func jobsOf(ctx context.Context, c *client.Client, app string) ([]job.Info, error) {
+	jobs, err := client.Collect(c.Jobs(ctx, app))
+	if err == nil && len(jobs) == 0 && app != "" {
+		_, err = c.App(ctx, app)
+	}
+	return jobs, err
 }
 
 func state(i *job.Info) string {

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,6 +57,14 @@ func TestDevFiresItsSamplesAndLeavesNothing(t *testing.T) {
 	left, err := filepath.Glob(filepath.Join(d.temp, "jetjob-*"))
 	require.NoError(t, err)
 	require.Empty(t, left)
+}
+
+func TestABusyDefaultPortGivesWayToAFreeOne(t *testing.T) {
+	busy, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer busy.Close()
+	require.Equal(t, "127.0.0.1:0", loopback(nil, busy.Addr().String()))
+	require.Equal(t, "127.0.0.1:9", loopback(new(uint16(9)), busy.Addr().String()))
 }
 
 type devProcess struct {

@@ -137,5 +137,5 @@ func (r *runPurge) Run(ctx context.Context, c *client.Client, p *printer) error 
 	if err != nil {
 		return err
 	}
-	return p.say(purged, "%d runs purged", purged.Runs)
+	return p.say(purged, "%d runs purged. Each job keeps summaries of its last 20 runs and its last failure.", purged.Runs)
 }
