@@ -29,6 +29,7 @@ func TestCommands(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TZ", "UTC")
+			env.Setenv("GORACE", "atexit_sleep_ms=0") // or each command would idle for a second under -race
 			d := startDev(t, "--no-samples")
 			env.Defer(func() { d.stop(t) })
 			env.Vars = append(env.Vars, d.exports...)
