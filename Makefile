@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := v2.16.0
 GOLANGCI_LINT := $(CURDIR)/.tools/golangci-lint-$(GOLANGCI_LINT_VERSION)
 PKGS ?= ./...
 
-.PHONY: build run test lint
+.PHONY: build run test lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -16,6 +16,14 @@ test:
 lint: $(GOLANGCI_LINT)
 	go vet $(PKGS)
 	$(GOLANGCI_LINT) run --allow-serial-runners $(PKGS)
+ifeq ($(PKGS),./...)
+	cd test/bench && GOOS=linux $(GOLANGCI_LINT) run --allow-serial-runners
+endif
+
+# Linux only. Flags go in BENCH, as in: make bench BENCH='-only w1,w2 -rounds 1'
+bench: build
+	go build -C test/bench -o $(CURDIR)/.tools/ . github.com/nats-io/nats-server/v2
+	@.tools/bench $(BENCH)
 
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -33,6 +33,8 @@ type grammar struct {
 	MisfireAfter    time.Duration `group:"Timing" default:"30s" help:"How late a fire may be, for want of a leader or a worker, before it is a misfire."`
 	WorkerGoneAfter time.Duration `group:"Timing" default:"15s" help:"How long a worker may be disconnected before its attempts are lost. A frozen one gets six times as long."`
 
+	Pprof string `placeholder:"ADDR" help:"Serve Go's profiles under /debug/pprof/ on this loopback address. They need no token."`
+
 	program.LogFlags
 }
 
@@ -47,6 +49,9 @@ func (*grammar) Help() string {
 }
 
 func (g *grammar) Run(ctx context.Context) error {
+	if err := servePprof(ctx, g.Pprof); err != nil {
+		return err
+	}
 	config := scheduler.Config{
 		Data: g.Data, HTTP: g.HTTP, NATSListen: g.NATSListen, NATSURL: g.NATSURL, Replicas: g.Replicas,
 		HistoryMaxAge: g.HistoryMaxAge, HistoryMaxBytes: int64(g.HistoryMaxBytes),

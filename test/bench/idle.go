@@ -1,0 +1,30 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+var idle = workload{"idle", "cost while nothing is due", func(o *options) []scenario {
+	n := cmp.Or(o.size, 10_000)
+	return []scenario{{name: count(n, "daily jobs"), size: n, systems: systemNames, run: measureIdle}}
+}}
+
+func measureIdle(ctx context.Context, t *trial) ([]figure, error) {
+	if err := t.Work(ctx, func(int, time.Time) {}); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(t.Schedule(ctx, t.n, daily), sleep(ctx, 5*time.Second)); err != nil {
+		return nil, err
+	}
+	m, err := t.startMeter()
+	if err != nil {
+		return nil, err
+	}
+	if err := sleep(ctx, time.Duration(cmp.Or(t.seconds, 20))*time.Second); err != nil {
+		return nil, err
+	}
+	used, err := m.stop()
+	return []figure{used.load(), used.memory()}, err
+}

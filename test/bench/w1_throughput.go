@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+)
+
+var throughput = workload{"w1", "throughput", func(o *options) []scenario {
+	return throughputOf(o, oneNode, systemNames, 3)
+}}
+
+var clusterThroughput = workload{"w1-cluster", "throughput with three replicas, beside River on one node", func(o *options) []scenario {
+	return throughputOf(o, embeddedCluster, []string{jetjobName, riverName}, 1.5)
+}}
+
+func throughputOf(o *options, l layout, systems []string, factor float64) []scenario {
+	n := cmp.Or(o.size, 100_000)
+	return []scenario{{
+		name: count(n, "runs"), size: n, systems: systems, layout: l, run: measureThroughput,
+		targets: []target{timesRiver(runsPerSecond, factor)},
+	}}
+}
+
+// measureThroughput submits runs while working them. The clock runs from the first submit until
+// the last completion is recorded.
+func measureThroughput(ctx context.Context, t *trial) ([]figure, error) {
+	var started atomic.Int64
+	if err := cmp.Or(t.Work(ctx, func(int, time.Time) { started.Add(1) }), sleep(ctx, time.Second)); err != nil {
+		return nil, err
+	}
+	m, err := t.startMeter()
+	if err != nil {
+		return nil, err
+	}
+	begin := time.Now()
+	if err := t.SubmitMany(ctx, t.n, time.Time{}); err != nil {
+		return nil, err
+	}
+	// Counting costs the servers something, so it begins only when the count can be full.
+	if err := until(ctx, "every run to start", func() bool { return started.Load() >= int64(t.n) }); err != nil {
+		return nil, err
+	}
+	var elapsed time.Duration
+	var countErr error
+	err = until(ctx, "every run to be recorded", func() bool {
+		var done int
+		elapsed = time.Since(begin)
+		done, countErr = t.Completed(ctx)
+		return countErr != nil || done >= t.n
+	})
+	if err := cmp.Or(countErr, err); err != nil {
+		return nil, err
+	}
+	used, err := m.stop()
+	return append([]figure{{runsPerSecond, float64(t.n) / elapsed.Seconds()}}, used.perRun(t.n)...), err
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// workloads are run and printed in this order. Each has a file of its own.
+var workloads = []workload{throughput, cronLag, burst, latency, idle, policies, history, failover, clusterThroughput}
+
+// A workload is one table of the report.
+type workload struct {
+	name, title string
+	scenarios   func(*options) []scenario
+}
+
+// A scenario is one case of a workload. Its targets apply to jetjob.
+type scenario struct {
+	name    string
+	size    int
+	systems []string
+	layout  layout
+	timeout time.Duration // zero means defaultTimeout
+	run     func(context.Context, *trial) ([]figure, error)
+	targets []target
+}
+
+// series is what one system did in one scenario, round by round.
+type series struct {
+	Workload string     `json:"workload"`
+	Case     string     `json:"case"`
+	System   string     `json:"system"`
+	Rounds   [][]figure `json:"rounds"`
+	Failed   int        `json:"failed_rounds"`
+
+	title    string
+	scenario scenario
+}
+
+func (s *series) String() string { return fmt.Sprintf("%s, %s, %s", s.Workload, s.Case, s.System) }
+
+func workloadNames() (names []string) {
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	return names
+}
+
+// newPlan lists the series that the options select. A trial's process works out the same list.
+func newPlan(o *options) (plan []series, err error) {
+	only, wrongOnly := choose("-only", o.only, workloadNames())
+	chosen, wrongSystems := choose("-systems", o.systems, systemNames)
+	if err := cmp.Or(wrongOnly, wrongSystems); err != nil {
+		return nil, err
+	}
+	if o.rounds < 1 || o.size < 0 || o.seconds < 0 {
+		return nil, errors.New("-rounds, -n and -seconds must be above zero")
+	}
+	for _, w := range workloads {
+		for _, s := range w.scenarios(o) {
+			for _, system := range s.systems {
+				if slices.Contains(only, w.name) && slices.Contains(chosen, system) && strings.Contains(s.name, o.match) {
+					plan = append(plan, series{Workload: w.name, Case: s.name, System: system, title: w.title, scenario: s})
+				}
+			}
+		}
+	}
+	if len(plan) == 0 {
+		return nil, errors.New("no case fits -only, -systems and -match together")
+	}
+	return plan, nil
+}
+
+func choose(flag, list string, known []string) ([]string, error) {
+	names := strings.Split(list, ",")
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%s: there is no %q: choose from %s", flag, name, strings.Join(known, ", "))
+		}
+	}
+	return names, nil
+}
+
+// until polls done until it holds. The error says what did not happen in time.
+func until(ctx context.Context, what string, done func() bool) error {
+	for !done() {
+		if sleep(ctx, 10*time.Millisecond) != nil {
+			return fmt.Errorf("waiting for %s: %w", what, context.Cause(ctx))
+		}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func sleepUntil(ctx context.Context, t time.Time) error { return sleep(ctx, time.Until(t)) }
