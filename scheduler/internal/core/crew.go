@@ -115,6 +115,7 @@ func (l *Leader) regroup(a *app) {
 			if since, ok := relieved[j.crew]; ok {
 				l.misfire(j, since, job.ReasonNoWorker)
 				l.closeGapIfOver(j)
+				l.wakeIfHeld(j)
 			}
 		}
 	}

@@ -13,7 +13,10 @@ type jobDispatch struct {
 	behind   bool              // it is catching up, and its cursor waits for room in the queue
 
 	queue, admitted runList
-	toAdmit         bool
+	// crowded says that an edit has left more runs running than the policy allows. None of them
+	// starts another attempt until that is over.
+	crowded bool
+	toAdmit bool
 
 	crew    *crew
 	slow    bool

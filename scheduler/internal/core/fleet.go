@@ -62,10 +62,14 @@ func (a *app) sortedWorkers() []*worker {
 	})
 }
 
-// contact finds or makes the worker that is speaking. It is nil for an address that no worker of ours has.
+// contact finds or makes the worker that is speaking. It is nil for one that has left, and for an
+// address that no worker of ours has.
 func (l *Leader) contact(from Address) *worker {
 	if w := l.workerAt(from); w != nil {
 		return w
+	}
+	if _, left := l.fleet.left[from]; left {
+		return nil
 	}
 	plain := func(r rune) bool { return r > ' ' && r <= '~' && !strings.ContainsRune(`.*>"\`, r) }
 	if job.ValidateName(from.App) != nil || from.Worker == "" || len(from.Worker) > maxWorkerIDLength ||

@@ -60,6 +60,9 @@ func (s *State) beginEpoch(epoch int64) {
 func (s *State) foldRecord(rec *subjects.Record) error {
 	at := rec.At
 	s.lastAt = at
+	if rec.Elected != nil {
+		s.restored = rec.Elected.Restored
+	}
 	switch {
 	case rec.Elected != nil && rec.Elected.NewInbox:
 		s.inbox = 0

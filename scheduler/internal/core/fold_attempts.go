@@ -57,7 +57,7 @@ func (s *State) vacate(sh *shard) {
 // unstart takes back an attempt that never reached its handler, as if it had not been handed out.
 func (s *State) unstart(sh *shard) {
 	s.vacate(sh)
-	sh.attempts = sh.attempts[:len(sh.attempts)-1]
+	sh.attempts, sh.expires = sh.attempts[:len(sh.attempts)-1], 0
 	if sh.run.attempts--; sh.run.attempts == 0 {
 		sh.run.countUnstarted(1)
 	}

@@ -48,6 +48,7 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	for _, j := range jobs {
 		l.resumeRuns(j, absentSince)
 	}
+	l.missSinceBackup(jobs)
 	for _, j := range jobs {
 		l.misfire(j, absentSince, job.ReasonNoLeader)
 		l.closeGap(j)

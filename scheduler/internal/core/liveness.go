@@ -1,6 +1,7 @@
 package core
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/jetjob/jetjob/subjects"
@@ -9,7 +10,9 @@ import (
 
 // fleetWatch finds the workers that do not answer, and those that are gone.
 type fleetWatch struct {
-	workers     []*worker
+	workers []*worker
+	// left holds those that have said goodbye, until their last heartbeats and claims must have arrived.
+	left        map[Address]Millis
 	sweepAt     Millis
 	inboxReadAt Millis
 	settling    bool
@@ -17,7 +20,7 @@ type fleetWatch struct {
 }
 
 func (l *Leader) watchFleet() {
-	l.fleet = fleetWatch{sweepAt: l.now, inboxReadAt: l.now, settling: true, settledAt: l.after(l.config.Settle)}
+	l.fleet = fleetWatch{left: map[Address]Millis{}, sweepAt: l.now, inboxReadAt: l.now, settling: true, settledAt: l.after(l.config.Settle)}
 	for _, a := range l.state.sortedApps() {
 		for _, w := range a.sortedWorkers() {
 			l.watch(w)
@@ -101,6 +104,7 @@ func (l *Leader) InboxRead(now, asOf Millis) {
 			l.giveUp(w, false)
 		}
 	}
+	maps.DeleteFunc(f.left, func(_ Address, at Millis) bool { return at < l.after(-l.config.SilentFor) })
 	for name, a := range l.state.apps {
 		if a.dropIdleCrews(); !a.declared && len(a.workers) == 0 {
 			delete(l.state.apps, name)
@@ -118,6 +122,9 @@ func (l *Leader) giveUp(w *worker, saidGoodbye bool) {
 		}
 	}
 	l.noteWorker(w, subjects.WorkerStateNote{Gone: true, Left: saidGoodbye})
+	if saidGoodbye {
+		l.fleet.left[w.address()] = l.now
+	}
 	l.fleet.workers = slices.DeleteFunc(l.fleet.workers, func(other *worker) bool { return other == w })
 	l.out.Departed = append(l.out.Departed, w.address())
 }

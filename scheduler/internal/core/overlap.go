@@ -112,6 +112,9 @@ func (l *Leader) markToAdmit(j *jobState) {
 
 func (l *Leader) admit(j *jobState) {
 	j.toAdmit = false
+	if j.crowded && j.admitted.len <= j.limit() {
+		l.readmit(j)
+	}
 	for j.queue.len > 0 && j.admitted.len < j.limit() {
 		r := j.queue.head
 		j.queue.remove(r)
@@ -134,8 +137,10 @@ func (l *Leader) readmit(j *jobState) {
 		}
 	}
 	j.routing.recount(j)
-	for r := range j.admitted.forward() {
-		l.release(r)
+	if j.crowded = j.admitted.len > j.limit(); !j.crowded {
+		for r := range j.admitted.forward() {
+			l.release(r)
+		}
 	}
 	l.markToAdmit(j)
 }
@@ -149,7 +154,7 @@ func (l *Leader) dismiss(r *run) {
 	case admitted:
 		l.withdrawWaiting(r)
 		j.admitted.remove(r)
-		if j.queue.len > 0 {
+		if j.queue.len > 0 || j.crowded {
 			l.markToAdmit(j)
 		}
 	case unstaged, held:

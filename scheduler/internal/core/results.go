@@ -86,6 +86,7 @@ func (l *Leader) finish(sh *shard, result subjects.Result) {
 	if sh.status == job.Waiting {
 		l.tryAgain(sh)
 	}
+	l.yieldIfIdle(r)
 	l.concludeIfEnded(r)
 	if r.job.classify() {
 		l.readmit(r.job)
@@ -109,19 +110,25 @@ func (l *Leader) vacated(sh *shard) {
 
 // tryAgain makes a shard that was running available again.
 func (l *Leader) tryAgain(sh *shard) {
-	switch r, j := sh.run, sh.run.job; {
-	case r.stage == unstaged: // a late result brought it back, and it has lost its place
-		r.stage = queued
-		j.queue.pushFront(r)
-		l.markToAdmit(j)
-	case r.stage != admitted:
-	case r.running == 0 && j.admitted.len > j.limit(): // an edit has tightened the policy since it was admitted
-		l.readmit(j)
+	switch r := sh.run; {
+	case r.stage != admitted || r.job.crowded:
+		l.yieldIfIdle(r)
 	case r.canSplit():
 		l.withdrawWaiting(r)
 		l.release(r)
 	default:
 		l.releaseShard(sh)
+	}
+}
+
+// yieldIfIdle sends a live run with nothing running to the head of the queue if it has no right to
+// a place: because the job is crowded, or because a late result has brought it back.
+func (l *Leader) yieldIfIdle(r *run) {
+	if j := r.job; !r.ended && r.running == 0 && (r.stage == unstaged || r.stage == admitted && j.crowded) {
+		l.dismiss(r)
+		r.stage = queued
+		j.queue.pushFront(r)
+		l.markToAdmit(j)
 	}
 }
 

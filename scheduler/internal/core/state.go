@@ -19,6 +19,8 @@ type State struct {
 	nextID int64 // runs, attempts and jobs share one rising sequence
 	lastAt Millis
 	inbox  uint64
+	// restored holds from a restore to the next epoch. No checkpoint is made in between.
+	restored bool
 
 	apps     map[string]*app
 	jobs     map[int64]*jobState // by uid; a deleted job stays until its runs have ended

@@ -96,6 +96,9 @@ func (r *run) whyNot(status job.Status) *job.Reason {
 	if r.halt != nil && r.halt.Status == status && !status.Failure() {
 		return r.halt.Reason
 	}
+	if r.cancelled() && r.halt.Reason.Code == job.ReasonInBackup {
+		return r.halt.Reason
+	}
 	var reason *job.Reason
 	var shards []int
 	for i := range r.shards {

@@ -1,0 +1,58 @@
+package core
+
+import "fmt"
+
+// Audit recounts what the Leader keeps running tallies of, and checks that no shard has been mislaid.
+// It holds after a Flush.
+func (l *Leader) Audit() error {
+	type tally struct{ unstarted, running, submitted, offered, slowBusy, fastJobs, inLanes int }
+	counted := map[*app]*tally{}
+	for _, a := range l.state.apps {
+		counted[a] = &tally{}
+		for _, j := range a.jobs {
+			counted[a].fastJobs += count(!j.slow)
+			if j.next != 0 && j.alarm.place == 0 && (!j.behind || j.queue.len+j.admitted.len+len(j.fires) == 0) {
+				return fmt.Errorf("job %s has a next fire and no alarm", j.spec().Ref())
+			}
+			if j.queue.len > 0 && j.admitted.len < j.limit() {
+				return fmt.Errorf("job %s has room and a queue", j.spec().Ref())
+			}
+		}
+	}
+	for r := range l.state.runsByID.forward() {
+		t := counted[r.job.app]
+		t.unstarted += count(r.attempts == 0 && r.gap == nil)
+		t.submitted += count(r.cause != "schedule")
+		if r.gap == nil && (r.stage == unstaged || r.stage == held && r.alarm.place == 0 || r.running > 0 && r.stage != admitted) {
+			return fmt.Errorf("run %d is at stage %d with %d shards running", r.id, r.stage, r.running)
+		}
+		for i := range r.shards {
+			sh := &r.shards[i]
+			t.running += count(sh.on != nil)
+			t.offered += count(sh.offeredTo != nil)
+			t.slowBusy += count(sh.slow)
+			t.inLanes += count(sh.lane != nil && sh.offeredTo == nil)
+			placed := count(sh.lane != nil) + count(sh.alarm.place != 0)
+			if sh.on == nil && placed != count(r.stage == admitted && sh.status == "waiting" && !r.job.crowded) {
+				return fmt.Errorf("shard %d of run %d is %s at stage %d, and in %d places", sh.index, r.id, sh.status, r.stage, placed)
+			}
+		}
+	}
+	for a, want := range counted {
+		got := tally{a.unstarted, a.running, a.submitted, a.offered, a.slowBusy, a.fastJobs, 0}
+		for _, ln := range a.lanes {
+			got.inLanes += ln.live
+		}
+		if got != *want {
+			return fmt.Errorf("app %s tallies %+v and holds %+v", a.spec.Name, got, *want)
+		}
+	}
+	return nil
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
