@@ -46,6 +46,8 @@ type Elected struct {
 	Node string `json:"node"`
 	// NewInbox says that ResultStream has been made anew, so that its sequences start again.
 	NewInbox bool `json:"new_inbox,omitempty"`
+	// Restored says that a restore wrote this epoch, so the next must not fire what was due before it.
+	Restored bool `json:"restored,omitempty"`
 }
 
 // CheckpointRef makes a stored checkpoint valid.

@@ -41,6 +41,8 @@ const (
 	ReasonNoLeader    ReasonCode = "no_leader"
 	ReasonWindow      ReasonCode = "window"
 	ReasonDeadline    ReasonCode = "deadline"
+	ReasonRestored    ReasonCode = "restored"
+	ReasonInBackup    ReasonCode = "in_backup"
 )
 
 // Reason holds the facts of why a run waits or did not succeed. String puts them into words.
@@ -69,6 +71,8 @@ var plainReasons = map[ReasonCode]string{
 	ReasonRescheduled: "the schedule was changed before the job had caught up",
 	ReasonNoLeader:    "no scheduler was leading when it was due",
 	ReasonWindow:      "older than the job's misfire_window",
+	ReasonRestored:    "due between a backup and the start after its restore, so it may have run",
+	ReasonInBackup:    "had not ended in the backup that was restored, so it may have run since",
 	ReasonDeadline:    "did not start within its start_deadline",
 }
 

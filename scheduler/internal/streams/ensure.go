@@ -62,6 +62,9 @@ func Ensure(ctx context.Context, js jetstream.JetStream, config Config) error {
 	if err != nil {
 		return err
 	}
+	if err := checkNotRestoring(ctx, js); err != nil {
+		return err
+	}
 	wanted := layout(config)
 	if err := checkSubjects(ctx, js, wanted); err != nil {
 		return err
