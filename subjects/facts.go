@@ -14,9 +14,11 @@ type Facts struct {
 	Revisions []*job.Revision
 	// Deleted holds the uids of jobs that are gone.
 	Deleted []int64
+	// Audit is kept apart from history, where a purge cannot reach it.
+	Audit []*job.AuditEntry
 }
 
-// Empty reports whether there is nothing to keep.
+// Empty reports whether there is nothing for history to keep.
 func (f *Facts) Empty() bool {
 	return len(f.Ended)+len(f.Amended)+len(f.Revisions)+len(f.Deleted) == 0
 }

@@ -39,6 +39,7 @@ type Record struct {
 	Returned   []int64          `json:"returned,omitempty"` // attempts that never started
 	Found      []int64          `json:"found,omitempty"`    // lost attempts that turn out to be running
 	Worker     *WorkerStateNote `json:"worker,omitempty"`
+	Audit      *job.AuditEntry  `json:"audit,omitempty"`
 }
 
 // Elected opens an epoch.

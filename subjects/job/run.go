@@ -67,6 +67,8 @@ type Run struct {
 	Workers  []string        `json:"workers,omitempty" doc:"The workers that the trigger pinned it to."`
 	Shards   int             `json:"shards,omitempty" doc:"The total, when it is more than one."`
 	Only     []int           `json:"only,omitempty" doc:"The shards that it has, when it repeats the failed shards of another run."`
+	// SummaryOnly marks a run that has expired or been purged, and is kept as one of its job's last.
+	SummaryOnly bool `json:"summary_only,omitempty" doc:"Its parameters, input, errors and outputs are no longer kept."`
 	// Attempts are ordered by shard, then by number. Lists of runs leave out their errors and outputs.
 	Attempts []Attempt `json:"attempts"`
 }

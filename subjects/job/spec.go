@@ -91,6 +91,7 @@ type AppSpec struct {
 	Title      string   `json:"title,omitempty"`
 	Workers    []string `json:"workers,omitempty" doc:"Only workers of these names get a run, unless the job or the trigger names others."`
 	MaxRunning int      `json:"max_running,omitempty" doc:"The most attempts at a time, over all jobs."`
+	Revision   int      `json:"revision,omitempty" doc:"Rises with each change. In an update, the revision that the app must be at."`
 }
 
 // Revision is one version of a job's definition.

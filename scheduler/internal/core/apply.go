@@ -27,6 +27,7 @@ func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.auditApply(req, edits)
 	changes := make([]job.Change, len(edits))
 	for i := range edits {
 		if changes[i] = edits[i].change; !req.DryRun {
@@ -55,7 +56,7 @@ func (l *Leader) checkApply(req Apply) ([]edit, error) {
 		}
 		batch[ref] = spec
 	}
-	family := ancestry{state: l.state, batch: batch, sound: map[job.Ref]bool{}}
+	family := ancestry{state: l.state, batch: batch, sight: req.Sight, sound: map[job.Ref]bool{}}
 	for i, spec := range req.Jobs {
 		if err := family.check(spec); err != nil {
 			return nil, &job.ItemError{Index: i, Err: err}
@@ -173,6 +174,7 @@ type ancestry struct {
 	batch map[job.Ref]*job.Spec
 	sound map[job.Ref]bool // false while it is on the path
 	path  []string
+	sight Sight
 }
 
 func (a *ancestry) check(spec *job.Spec) error {
@@ -181,7 +183,7 @@ func (a *ancestry) check(spec *job.Spec) error {
 	if spec.After == nil || sound {
 		return nil
 	}
-	a.path = append(a.path, ref.String())
+	a.path = append(a.path, a.sight.name(ref))
 	if seen {
 		return &job.FieldError{Field: "after.jobs", Message: "makes a cycle: " + job.Cut(strings.Join(a.path, " after "), 500)}
 	}

@@ -165,6 +165,7 @@ func (l *Leader) Drain(now Millis, req Drain) ([]job.WorkerInfo, error) {
 	if first, last := found[0].app, found[len(found)-1].app; first != last {
 		return nil, job.Refuse(job.ErrConflict, "apps %s and %s both have a worker %q: name the app", first.spec.Name, last.spec.Name, req.Worker)
 	}
+	l.audit(req.Audit, job.AuditChange{App: found[0].app.spec.Name, Target: req.Worker})
 	infos := make([]job.WorkerInfo, len(found))
 	for i, w := range found {
 		l.noteWorker(w, subjects.WorkerStateNote{Drain: true})

@@ -92,6 +92,8 @@ func (s *State) foldRecord(rec *subjects.Record) error {
 		return with(s.runs, rec.Split.Run, func(r *run) { r.split(rec.Split.Shards, nil, rec.Split.Workers) })
 	case rec.Halted != nil:
 		return each(rec.Halted, s.runs, func(h *subjects.Halt) int64 { return h.Run }, func(r *run, h *subjects.Halt) { s.halt(at, r, *h) })
+	case rec.Audit != nil:
+		s.audit(rec.Audit)
 	case rec.Worker != nil:
 		s.noteWorker(rec.Worker)
 	default:

@@ -78,9 +78,16 @@ func (l *Leader) SaveApp(now Millis, req SaveApp) (job.AppInfo, error) {
 		return job.AppInfo{}, job.Refuse(job.ErrConflict, "app %s already exists", req.Spec.Name)
 	case !exists && !req.Create:
 		return job.AppInfo{}, job.Refuse(job.ErrNotFound, "there is no app %s", req.Spec.Name)
+	case exists && req.Spec.Revision != 0 && req.Spec.Revision != a.spec.Revision:
+		return job.AppInfo{}, job.Refuse(job.ErrConflict, "app %s is at revision %d, not %d: read it again and redo your change", req.Spec.Name, a.spec.Revision, req.Spec.Revision)
+	}
+	var before job.AppSpec
+	if a != nil {
+		before = a.spec
 	}
 	repinned := a != nil && !slices.Equal(a.spec.Workers, req.Spec.Workers)
 	a = l.saveApp(req.Spec)
+	l.audit(req.Audit, appChange(before, a.spec))
 	if repinned {
 		for _, j := range a.sortedJobs() {
 			l.recrew(j)
@@ -94,6 +101,7 @@ func (l *Leader) SaveApp(now Millis, req SaveApp) (job.AppInfo, error) {
 }
 
 func (l *Leader) saveApp(spec job.AppSpec) *app {
+	spec.Revision = l.state.appNamed(spec.Name).spec.Revision + 1
 	l.record(sizeOfFields + textSize(spec.Name, spec.Title) + textSize(spec.Workers...)).App = &spec
 	l.state.saveApp(&spec)
 	return l.state.apps[spec.Name]
@@ -117,6 +125,7 @@ func (l *Leader) SetPaused(now Millis, req SetPaused) (job.Info, error) {
 	if err != nil {
 		return job.Info{}, err
 	}
+	l.audit(req.Audit, pauseChange(j, req.Paused))
 	l.setPaused(j, req.Paused, req.By, req.Note)
 	return j.info(), nil
 }
@@ -178,8 +187,9 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 		return struct{}{}, staleRevision(req.Job, j, req.Expect)
 	}
 	if children := l.children[req.Job]; len(children) > 0 {
-		return struct{}{}, job.Refuse(job.ErrConflict, "%s has dependants (%s): delete them or change their `after` first", req.Job, nameSome(children))
+		return struct{}{}, job.Refuse(job.ErrConflict, "%s has dependants (%s): delete them or change their `after` first", req.Job, nameSome(children, req.Sight))
 	}
+	l.audit(req.Audit, deletionChange(j))
 	l.passAll(j, &job.Reason{Code: job.ReasonDeleted, By: req.By})
 	l.unlinkFromParents(j)
 	l.record(sizeOfFields + textSize(req.By)).Deleted = &subjects.Deletion{Job: j.uid(), By: req.By}
@@ -191,14 +201,14 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func nameSome(jobs []*jobState) string {
+func nameSome(jobs []*jobState, sight Sight) string {
 	const most = 10
 	names := ""
 	for i, j := range jobs[:min(len(jobs), most)] {
 		if i > 0 {
 			names += ", "
 		}
-		names += j.spec().Ref().String()
+		names += sight.name(j.spec().Ref())
 	}
 	if len(jobs) > most {
 		names += ", …"

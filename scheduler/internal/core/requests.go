@@ -9,13 +9,15 @@ import (
 )
 
 // The requests that a Leader answers. They are plain data, so that a standby can pass one on.
-// The caller has checked whatever can be checked without the state.
+// The caller has checked whatever can be checked without the state. A request's Audit, which is
+// optional, is completed and stored with its effects.
 
 // SaveApp creates an app or replaces its settings.
 type SaveApp struct {
 	Spec job.AppSpec `json:"spec"`
 	// Create refuses an app that exists; without it, one that does not is refused.
-	Create bool `json:"create,omitempty"`
+	Create bool            `json:"create,omitempty"`
+	Audit  *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Apply creates and edits jobs, and creates their apps: all of them or none.
@@ -23,10 +25,12 @@ type Apply struct {
 	// Jobs are normalized and valid, and so are their schedules. The core keeps them.
 	Jobs []*job.Spec `json:"jobs"`
 	// Expect, if set, holds for each job the revision that it must be at; 0 means that it must not exist.
-	Expect []int  `json:"expect,omitempty"`
-	By     string `json:"by"`
-	Note   string `json:"note,omitempty"`
-	DryRun bool   `json:"dry_run,omitempty"`
+	Expect []int           `json:"expect,omitempty"`
+	By     string          `json:"by"`
+	Note   string          `json:"note,omitempty"`
+	DryRun bool            `json:"dry_run,omitempty"`
+	Sight  Sight           `json:"sight,omitempty"`
+	Audit  *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // JobQuery selects a page of jobs, in the order of app and name.
@@ -38,24 +42,28 @@ type JobQuery struct {
 
 // SetPaused pauses or resumes a job. Doing either twice changes nothing.
 type SetPaused struct {
-	Job    job.Ref `json:"job"`
-	Paused bool    `json:"paused"`
-	By     string  `json:"by"`
-	Note   string  `json:"note,omitempty"`
+	Job    job.Ref         `json:"job"`
+	Paused bool            `json:"paused"`
+	By     string          `json:"by"`
+	Note   string          `json:"note,omitempty"`
+	Audit  *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Delete removes a job.
 type Delete struct {
 	Job job.Ref `json:"job"`
 	// Expect, if not zero, is the revision that the job must be at.
-	Expect int    `json:"expect,omitempty"`
-	By     string `json:"by"`
+	Expect int             `json:"expect,omitempty"`
+	By     string          `json:"by"`
+	Sight  Sight           `json:"sight,omitempty"`
+	Audit  *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Submit makes one run for each trigger: all of them or none.
 type Submit struct {
-	Triggers []job.Trigger `json:"triggers"`
-	By       string        `json:"by"`
+	Triggers []job.Trigger   `json:"triggers"`
+	By       string          `json:"by"`
+	Audit    *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Rerun repeats a run that has ended. RerunOf makes one.
@@ -65,18 +73,21 @@ type Rerun struct {
 	Params      json.RawMessage      `json:"params,omitempty"`
 	Particulars subjects.Particulars `json:"particulars"`
 	By          string               `json:"by"`
+	Audit       *job.AuditEntry      `json:"audit,omitempty"`
 }
 
 // Cancel stops one run.
 type Cancel struct {
-	Run int64  `json:"run"`
-	By  string `json:"by"`
+	Run   int64           `json:"run"`
+	By    string          `json:"by"`
+	Audit *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Drain tells the workers that have this name or id to finish and stop. App may be left out if only one app has such a worker.
 type Drain struct {
-	App    string `json:"app,omitempty"`
-	Worker string `json:"worker"`
+	App    string          `json:"app,omitempty"`
+	Worker string          `json:"worker"`
+	Audit  *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Summary counts what the leader holds.
@@ -93,6 +104,9 @@ type Summary struct {
 func RerunOf(past *job.Run, failedOnly bool, by string) (Rerun, error) {
 	if !past.Status.Ended() {
 		return Rerun{}, job.Refuse(job.ErrConflict, "run %d is still %s: wait for its end, or cancel it", past.ID, past.Status)
+	}
+	if past.SummaryOnly {
+		return Rerun{}, job.Refuse(job.ErrConflict, "only a summary of run %d is kept, without its parameters: trigger job %s instead", past.ID, past.Ref())
 	}
 	again := Rerun{
 		Job: past.Ref(), ScheduledAt: subjects.At(past.ScheduledAt), Params: past.Params, By: by,

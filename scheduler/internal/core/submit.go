@@ -27,6 +27,7 @@ func (l *Leader) Submit(now Millis, req Submit) ([]job.Receipt, error) {
 		receipts[i].Run = r.id
 		l.hold(r)
 	}
+	l.auditSubmit(req.Audit, jobs, receipts)
 	return receipts, nil
 }
 
@@ -97,6 +98,7 @@ func (l *Leader) Rerun(now Millis, req Rerun) (job.Receipt, error) {
 		return job.Receipt{}, err
 	}
 	r := l.open(j, subjects.Opening{Cause: job.CauseRerun, By: req.By, ScheduledAt: req.ScheduledAt, Params: req.Params, Particulars: &req.Particulars})
+	l.audit(req.Audit, runChange(r))
 	l.hold(r)
 	return job.Receipt{Run: r.id}, nil
 }
@@ -111,6 +113,7 @@ func (l *Leader) Cancel(now Millis, req Cancel) (struct{}, error) {
 	if r.gap != nil {
 		return struct{}{}, job.Refuse(job.ErrConflict, "run %d is already %s", r.id, r.status())
 	}
+	l.audit(req.Audit, runChange(r))
 	l.cancel(r, &job.Reason{Code: job.ReasonCancelled, By: req.By})
 	return struct{}{}, nil
 }

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/kvstore"
+	"github.com/jetjob/jetjob/scheduler/internal/audit"
 	"github.com/jetjob/jetjob/scheduler/internal/core"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/subjects"
@@ -28,8 +29,11 @@ type Config struct {
 	Alone   bool
 	Core    core.Config
 	History *history.Store
+	// Room, if set, says why the disk has no room for new work. It must not block.
+	Room func() error
 	// CheckpointBytes is how much journal may pile up before a checkpoint. Default 64 MiB.
 	CheckpointBytes int64
+	AuditMaxBytes   int64
 	Log             *zap.Logger
 }
 
@@ -51,6 +55,7 @@ type Engine struct {
 	registry                      *kvstore.Registry
 	listings                      *kvstore.Bucket[subjects.Listing]
 
+	trail     *audit.Trail
 	status    status
 	discarded atomic.Int64
 }
@@ -65,6 +70,9 @@ func New(ctx context.Context, config Config) (e *Engine, err error) {
 		if *s, err = openStream(ctx, config.JS, name); err != nil {
 			return nil, err
 		}
+	}
+	if e.trail, err = audit.Open(ctx, config.JS, config.AuditMaxBytes); err != nil {
+		return nil, err
 	}
 	if e.registry, err = kvstore.NewRegistry(ctx, config.JS); err != nil {
 		return nil, err
@@ -89,6 +97,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		return err
 	}
 	defer stop()
+	defer e.trail.Start(ctx, e.log)()
 	for {
 		err := e.followThenLead(ctx)
 		switch {

@@ -110,6 +110,7 @@ func (f *follower) apply(msg *jetstream.RawStreamMsg) error {
 func (e *Engine) stored(position uint64, facts subjects.Facts) {
 	facts.Position = position
 	e.config.History.Add(facts)
+	e.trail.Add(facts.Audit)
 	e.status.reached(position)
 }
 

@@ -13,6 +13,8 @@ import (
 type DayQuery struct {
 	App string
 	Job string // needs App
+	// Apps, if it is not nil, stands in for App: the counts of all these are added up.
+	Apps []string
 	// From and To are any times within the first and the last day.
 	From, To time.Time
 }
@@ -32,15 +34,16 @@ func (s *Store) Days(ctx context.Context, q DayQuery) ([]job.Day, error) {
 		if err != nil {
 			return err
 		}
-		filter := job.RunFilter{App: q.App, Job: q.Job}
-		for _, tallies := range [][]tally{fresh.tallies, s.index.newest().counts.tallies} {
-			for i := range tallies {
-				if t := &tallies[i]; filter.MatchesJob(job.Ref{App: t.app, Name: t.job}) && q.matchesDay(t.day) {
-					found.of(scope{day: t.day}).add(&t.sums, 1)
-				}
+		if q.Apps == nil {
+			q.Apps = []string{q.App}
+		}
+		for _, q.App = range q.Apps {
+			found.addUnfiled(&q, fresh.tallies, s.index.newest().counts.tallies)
+			if err := s.index.addDays(&found, &q); err != nil {
+				return err
 			}
 		}
-		return s.index.addDays(&found, &q)
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -51,6 +54,18 @@ func (s *Store) Days(ctx context.Context, q DayQuery) ([]job.Day, error) {
 		days[i] = t.onDay(t.day)
 	}
 	return days, nil
+}
+
+// addUnfiled counts the tallies that are in no table yet.
+func (c *counter) addUnfiled(q *DayQuery, lists ...[]tally) {
+	filter := job.RunFilter{App: q.App, Job: q.Job}
+	for _, tallies := range lists {
+		for i := range tallies {
+			if t := &tallies[i]; filter.MatchesJob(job.Ref{App: t.app, Name: t.job}) && q.matchesDay(t.day) {
+				c.of(scope{day: t.day}).add(&t.sums, 1)
+			}
+		}
+	}
 }
 
 func checkScope(app, name string) error {

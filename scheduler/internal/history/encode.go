@@ -65,6 +65,7 @@ func salvage(frame *subjects.Frame) {
 	for i, run := range frame.Runs {
 		if unfit(run) {
 			frame.Runs[i] = summarize(run)
+			frame.Runs[i].SummaryOnly = true
 		}
 	}
 	frame.Runs = slices.DeleteFunc(frame.Runs, unfit)

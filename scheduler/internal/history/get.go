@@ -54,6 +54,7 @@ func (x *index) find(id int64, recent []record) (run *job.Run, details uint64, e
 		for row := range ids.len() {
 			if ids.at(row) == id && !x.superseded(v, row) {
 				run = decode(v, row, codeSummary)
+				run.SummaryOnly = v.segment.Kept
 				if v.at(keyColumn, row)&detailBit != 0 {
 					details = uint64(v.at(seqColumn, row))
 				}

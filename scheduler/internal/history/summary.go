@@ -37,7 +37,7 @@ func hasDetails(r *job.Run) bool {
 			return true
 		}
 	}
-	return r.Params != nil || r.Input != nil
+	return r.Params != nil || r.Input != nil || r.SummaryOnly
 }
 
 func codeSummary(c *codec, r *job.Run) {
