@@ -60,6 +60,7 @@ type Trigger struct {
 type Work struct {
 	Job      string          `json:"job"`
 	UID      int64           `json:"uid"`
+	XXLJobID int             `json:"xxl_job_id,omitempty"`
 	Revision int             `json:"revision"`
 	Handler  string          `json:"handler"`
 	Timeout  Millis          `json:"timeout_ms,omitempty"`

@@ -1,5 +1,7 @@
 package job
 
+import "strings"
+
 // Script is source code that the worker binary hands to an interpreter.
 type Script struct {
 	Lang   Lang   `json:"lang"`
@@ -16,6 +18,9 @@ const (
 	LangNode       Lang = "node"
 	LangPHP        Lang = "php"
 	LangPowerShell Lang = "powershell"
+	// The worker binary has no interpreter for these. XXL-JOB's Java executors run them.
+	LangGroovy  Lang = "groovy"
+	LangPython2 Lang = "python2"
 )
 
 // HTTPCall is a request that the worker binary makes. In a header's value, ${NAME} stands for
@@ -34,6 +39,12 @@ const (
 	CommandHandler = "builtin:command"
 	HTTPHandler    = "builtin:http"
 )
+
+// AnyHandler, among a worker's handlers, stands for every name but the built-in ones.
+const AnyHandler = "*"
+
+// IsBuiltin reports whether a handler runs scripts, commands or HTTP calls.
+func IsBuiltin(handler string) bool { return strings.HasPrefix(handler, "builtin:") }
 
 // ScriptHandler names the handler that runs scripts of a language. Each language has its own, so
 // that a run goes only to a worker that has the interpreter.

@@ -18,6 +18,9 @@ type Spec struct {
 	Tags    []string `json:"tags,omitempty"`
 	Runbook string   `json:"runbook,omitempty" doc:"What to do when the job fails: text or a link."`
 
+	// XXLJobID means nothing to the scheduler, which passes it on to workers.
+	XXLJobID int `json:"xxl_job_id,omitempty" doc:"The number by which XXL-JOB executors know the job."`
+
 	Schedule *Schedule `json:"schedule,omitempty" doc:"Left out, the job runs by hand or as a child."`
 	After    *After    `json:"after,omitempty"`
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -49,6 +50,7 @@ func (s *Spec) checkDescription() *FieldError {
 		checkLine("owner", s.Owner, MaxLabelLength),
 		checkList("tags", s.Tags, func(field, tag string) *FieldError { return checkWord(field, tag, MaxNameLength) }),
 		checkText("runbook", s.Runbook, MaxTextBytes),
+		checkRange("xxl_job_id", s.XXLJobID, 0, math.MaxInt32),
 	)
 }
 

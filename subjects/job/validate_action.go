@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	langs       = []Lang{LangShell, LangPython, LangNode, LangPHP, LangPowerShell}
+	langs       = []Lang{LangShell, LangPython, LangNode, LangPHP, LangPowerShell, LangGroovy, LangPython2}
 	httpMethods = []string{
 		http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions,
 	}

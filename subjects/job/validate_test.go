@@ -56,6 +56,7 @@ func TestValidateNamesTheFieldAndTheMend(t *testing.T) {
 		{`"command":["x"],"secrets":["JETJOB_WORKER_TOKEN"]`, "secrets[0]", "worker's own"},
 		{`"command":[""]`, "command", "program"},
 		{`"command":["x","a\u0000"]`, "command[1]", "NUL"},
+		{`"xxl_job_id":-1`, "xxl_job_id", "0 to 2147483647"},
 		{`"script":{"source":"x"}`, "script.lang", "shell, python"},
 		{`"script":{"lang":"ruby","source":"x"}`, "script.lang", "shell, python"},
 		{`"script":{"lang":"shell","source":" "}`, "script.source", "empty"},

@@ -24,8 +24,9 @@ type crew struct {
 func (c *crew) starved() bool { return len(c.workers) == 0 }
 
 func (c *crew) offers(w *worker) bool {
-	_, ok := slices.BinarySearch(w.beat.Handlers, c.handler)
-	return ok
+	_, byName := slices.BinarySearch(w.beat.Handlers, c.handler)
+	_, offersAny := slices.BinarySearch(w.beat.Handlers, job.AnyHandler)
+	return byName || offersAny && !job.IsBuiltin(c.handler)
 }
 
 func (c *crew) matches(w *worker) bool {

@@ -52,7 +52,7 @@ func (b *triggerBuilder) newWork(j *jobState) (work subjects.Work, size int) {
 	spec := j.spec()
 	work = subjects.Work{
 		Job: spec.Name, UID: j.uid(), Revision: j.revision.Number, Handler: spec.HandlerName(),
-		Timeout: span(spec.Timeout), Params: spec.Params,
+		Timeout: span(spec.Timeout), Params: spec.Params, XXLJobID: spec.XXLJobID,
 	}
 	size = sizeOfFields + len(spec.Name) + textSize(work.Handler) + len(spec.Params)
 	if spec.Handler != "" {
