@@ -26,6 +26,7 @@ func (s *Spec) Normalize() {
 	s.Tags, s.Secrets, s.Workers = nilIfEmpty(s.Tags), nilIfEmpty(s.Secrets), nilIfEmpty(s.Workers)
 	s.Labels = nilIfNoEntries(s.Labels)
 	s.Command = nilIfEmpty(s.Command)
+	s.Alerts = s.Alerts.Normal()
 
 	s.Route = normalChoice(s.Route, RoutePool)
 	s.Overlap = normalChoice(s.Overlap, OverlapQueue)

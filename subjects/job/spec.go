@@ -52,6 +52,8 @@ type Spec struct {
 	Retry              *Retry   `json:"retry,omitempty"`
 	PauseAfterFailures int      `json:"pause_after_failures,omitempty" doc:"Pauses the job after this many failed runs in a row."`
 
+	Alerts *Alerts `json:"alerts,omitempty" doc:"Left out, the app's."`
+
 	// Paused is a request about state, not part of the definition: stored specs never carry it.
 	Paused *bool `json:"paused,omitempty" doc:"Left out, a new job is active and an existing one stays as it is."`
 }
@@ -94,6 +96,7 @@ type AppSpec struct {
 	Title      string   `json:"title,omitempty"`
 	Workers    []string `json:"workers,omitempty" doc:"Only workers of these names get a run, unless the job or the trigger names others."`
 	MaxRunning int      `json:"max_running,omitempty" doc:"The most attempts at a time, over all jobs."`
+	Alerts     *Alerts  `json:"alerts,omitempty" doc:"The defaults of the app's jobs."`
 	Revision   int      `json:"revision,omitempty" doc:"Rises with each change. In an update, the revision that the app must be at."`
 }
 

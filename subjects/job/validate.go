@@ -24,6 +24,7 @@ func (s *Spec) Validate() error {
 		s.checkPlacement(),
 		s.checkPolicies(),
 		s.Retry.check(),
+		s.Alerts.checkForJob(),
 	)
 	if fault == nil {
 		fault = s.checkSize()
@@ -38,6 +39,7 @@ func (a *AppSpec) Validate() error {
 		checkLine("title", a.Title, MaxTextBytes),
 		checkList("workers", a.Workers, checkLabel),
 		checkRange("max_running", a.MaxRunning, 0, maxCount),
+		a.Alerts.check(),
 	).orNil()
 }
 
