@@ -25,6 +25,11 @@ bench: build
 	go build -C test/bench -o $(CURDIR)/.tools/ . github.com/nats-io/nats-server/v2
 	@.tools/bench $(BENCH)
 
+# Writes the data folder and the backup that later releases must open. Not for a format that has been released.
+.PHONY: fixture
+fixture:
+	go test ./test/operations -count=1 -run TestRegenerateFixture -regenerate
+
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv .tools/golangci-lint $@

@@ -28,6 +28,9 @@ type grammar struct {
 	Worker workerCommands `cmd:"" help:"Inspect and drain workers."`
 	Status status         `cmd:"" help:"Show how the scheduler stands. Fails if it is not ready." example:"jetjob status"`
 	Cron   cronCommands   `cmd:"" help:"Check cron expressions."`
+
+	Backup  backup  `cmd:"" help:"Copy the whole installation to a file while it runs." example:"jetjob backup jetjob.backup\njetjob backup --no-logs - > jetjob.backup"`
+	Restore restore `cmd:"" help:"Put a backup into an empty data folder or NATS. Needs no scheduler." example:"jetjob restore jetjob.backup --data ./data\njetjob restore jetjob.backup --nats-url nats://127.0.0.1:4222 --replicas 3"`
 }
 
 func main() {

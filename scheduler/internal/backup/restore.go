@@ -20,12 +20,18 @@ import (
 // of one that was killed.
 const restorer = "jetjob-restore.alive"
 
+// clusterReplicas is what a scheduler too would choose.
+const clusterReplicas = 3
+
 // Restore reads the backup a second time, into a NATS that has none of jetjob's streams. If it fails
 // it removes what it made. If it is killed, no scheduler starts on what is left, and the next
 // restore clears that away.
 func (c *Contents) Restore(ctx context.Context, js jetstream.JetStream, from io.Reader, replicas int) error {
 	if err := checkServer(js.Conn()); err != nil {
 		return err
+	}
+	if replicas == 0 && js.Conn().ConnectedClusterName() != "" {
+		replicas = clusterReplicas
 	}
 	release, err := occupy(ctx, js)
 	if err != nil {

@@ -82,3 +82,6 @@ func (r *Replay) Restore(at time.Time) ([]*nats.Msg, core.Restored, error) {
 	messages, _, err := encode(&core.Output{Entries: entries}, r.position)
 	return messages, done, err
 }
+
+// JetStream is where the engine keeps its journal.
+func (e *Engine) JetStream() jetstream.JetStream { return e.config.JS }

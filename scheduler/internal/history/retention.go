@@ -17,7 +17,7 @@ const trimShare = 8
 // retain trims what is too old or too much.
 func (t *term) retain(ctx context.Context) error {
 	segments := t.index.segments
-	n := max(expired(segments, time.Now().Add(-t.cfg.MaxAge)), surplus(segments, t.cfg.MaxBytes))
+	n := max(expired(segments, time.Now().Add(-t.cfg.MaxAge)), surplus(segments, t.allowance()))
 	return t.trim(ctx, n)
 }
 

@@ -59,6 +59,8 @@ type Store struct {
 	checked streamState
 	// stream is set by the first catch-up.
 	stream atomic.Pointer[jetstream.Stream]
+	// squeezed is set by Squeeze.
+	squeezed atomic.Int64
 }
 
 // Open loads the outline of the local index. It does not use NATS. Reads need Run to be running.

@@ -41,6 +41,7 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 	s.jobRoutes()
 	s.runRoutes()
 	s.logRoute()
+	s.backupRoute()
 
 	mux.Handle("GET "+docsPath, v5emb.New(title, openAPIPath+".json", docsPath))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "ok") })

@@ -1,0 +1,179 @@
+// Package diskguard keeps the embedded NATS from filling its disk, and notices if it happens anyway.
+//
+// As free space falls towards a reserve, the oldest logs go and then the oldest history. Below the
+// reserve new work is refused, which leaves the rest to fires and results. A stream that does meet
+// a full disk refuses every later write until it is opened again, even when there is room.
+package diskguard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/nats-io/nats.go/jetstream"
+	"go.uber.org/zap"
+
+	"github.com/jetjob/jetjob/scheduler/internal/history"
+	"github.com/jetjob/jetjob/subjects"
+)
+
+const (
+	// maxDefaultReserve has room for the journal between two checkpoints, and for a large checkpoint.
+	maxDefaultReserve = 1 << 30
+	interval          = 200 * time.Millisecond
+	patience          = 5 * time.Second
+)
+
+// ErrReopen means that a write has failed for want of room, and that there is room again.
+var ErrReopen = errors.New("the store must be opened again")
+
+// Config describes a Guard.
+type Config struct {
+	// Space measures the disk.
+	Space func() (free, total int64, err error)
+	// Reserve is 1 GiB by default, or a tenth of a smaller disk.
+	Reserve int64
+	Log     *zap.Logger
+}
+
+// Guard watches over one opening of the store. A nil Guard always has room, and does nothing.
+type Guard struct {
+	config Config
+	free   atomic.Int64
+	failed atomic.Bool
+
+	shedding, refusing bool // as last logged
+}
+
+// New measures the disk once.
+func New(config Config) (*Guard, error) {
+	free, total, err := config.Space()
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("measure the data folder's disk: %w", err)
+	case config.Reserve < 0 || config.Reserve > total/4:
+		return nil, fmt.Errorf("the disk reserve can be at most a quarter of the disk, which is %s", size(total/4))
+	case config.Reserve == 0:
+		config.Reserve = min(maxDefaultReserve, total/10)
+	}
+	g := &Guard{config: config}
+	g.free.Store(free)
+	return g, nil
+}
+
+// The levels of free space, from the first that is reached to the last.
+func (g *Guard) shedLogsBelow() int64    { return 2 * g.config.Reserve }
+func (g *Guard) shedHistoryBelow() int64 { return 3 * g.config.Reserve / 2 }
+func (g *Guard) refuseBelow() int64      { return g.config.Reserve }
+func (g *Guard) openFrom() int64         { return g.config.Reserve / 4 }
+
+// leastHistory is never shed: it would buy little room, and the latest runs explain the most.
+func (g *Guard) leastHistory() int64 { return g.config.Reserve / 8 }
+
+// Room says why new work must be refused, if it must. It never blocks.
+func (g *Guard) Room() error {
+	if g == nil {
+		return nil
+	}
+	switch free := g.free.Load(); {
+	case g.failed.Load():
+		return fmt.Errorf("the disk is full (%s free), and jobs may have stopped firing: they go on once %s is free, and new work is taken from %s",
+			size(free), size(g.openFrom()), size(g.refuseBelow()))
+	case free < g.refuseBelow():
+		return fmt.Errorf("the disk is nearly full (%s free): jobs still fire, and new work is taken again once %s is free", size(free), size(g.refuseBelow()))
+	default:
+		return nil
+	}
+}
+
+// AwaitRoom returns once the store may be opened. Recovering a stream takes room too.
+func (g *Guard) AwaitRoom(ctx context.Context) error {
+	if free := g.free.Load(); free < g.openFrom() {
+		g.config.Log.Error("the disk is full, so the scheduler waits for room", zap.String("free", size(free)), zap.String("needed", size(g.openFrom())))
+	}
+	for g.measure() < g.openFrom() {
+		if !pause(ctx) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Run sheds as needed. It returns nil when ctx ends, or ErrReopen.
+func (g *Guard) Run(ctx context.Context, js jetstream.JetStream, past *history.Store) error {
+	if g == nil {
+		return nil
+	}
+	for {
+		free := g.measure()
+		if g.Failed() && free >= g.openFrom() {
+			return ErrReopen
+		}
+		g.report(free)
+		var allowance int64
+		if free < g.shedLogsBelow() && !shedLogs(ctx, js, g.shedLogsBelow()-free) && free < g.shedHistoryBelow() {
+			used := past.Usage()
+			allowance = max(used.StreamBytes+used.IndexBytes-(g.shedHistoryBelow()-free), g.leastHistory())
+		}
+		past.Squeeze(allowance)
+		if !pause(ctx) {
+			return nil
+		}
+	}
+}
+
+// measure keeps the last figure if there is no new one.
+func (g *Guard) measure() int64 {
+	if free, _, err := g.config.Space(); err == nil {
+		g.free.Store(free)
+	}
+	return g.free.Load()
+}
+
+func (g *Guard) report(free int64) {
+	// Shedding lifts free space over its level again and again, so its end is judged higher.
+	shedding := free < g.shedLogsBelow() || g.shedding && free < 3*g.config.Reserve
+	if shedding && !g.shedding {
+		g.config.Log.Warn("the disk is filling up, so the oldest logs are removed early, and then the oldest history", zap.String("free", size(free)))
+	}
+	refusal := g.Room()
+	if refusal != nil && !g.refusing {
+		g.config.Log.Error("refusing new work", zap.Error(refusal))
+	} else if refusal == nil && g.refusing {
+		g.config.Log.Info("the disk has room for new work again", zap.String("free", size(free)))
+	}
+	g.shedding, g.refusing = shedding, refusal != nil
+}
+
+// shedLogs removes about so many bytes of the oldest logs. It reports whether that may be enough,
+// or cannot be told yet, so that history should be spared for now.
+func shedLogs(ctx context.Context, js jetstream.JetStream, bytes int64) (spare bool) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	logs, err := js.Stream(ctx, subjects.LogStream)
+	if err != nil {
+		return true
+	}
+	state := logs.CachedInfo().State
+	if state.Msgs == 0 {
+		return false
+	}
+	share := min(float64(bytes)/float64(state.Bytes), 1)
+	before := state.FirstSeq + 1 + uint64(share*float64(state.LastSeq-state.FirstSeq))
+	// Logs that were written since the last look are too few to count on.
+	return logs.Purge(ctx, jetstream.WithPurgeSequence(before)) == nil && (share < 1 || state.Bytes > 1<<20)
+}
+
+func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
+
+func pause(ctx context.Context) bool {
+	select {
+	case <-time.After(interval):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,38 @@
+package diskguard
+
+import (
+	"strings"
+	"syscall"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+)
+
+// Failed reports whether the store has met a full disk.
+func (g *Guard) Failed() bool { return g.failed.Load() }
+
+// Listen returns a logger for the NATS server, whose log is the only place where it tells of every
+// failed write: its health check knows only of some.
+func (g *Guard) Listen(log *zap.Logger) *zap.Logger {
+	return log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+		return zapcore.NewTee(core, ear{zapcore.NewNopCore(), g})
+	}))
+}
+
+// ear hears warnings and errors whatever the level of the log, and writes nothing.
+type ear struct {
+	zapcore.Core
+	guard *Guard
+}
+
+func (ear) Enabled(level zapcore.Level) bool    { return level >= zapcore.WarnLevel }
+func (e ear) With([]zapcore.Field) zapcore.Core { return e }
+
+func (e ear) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	// The server also logs what clients send, such as a subject that was denied. Those lines name the client.
+	if text := entry.Message; e.Enabled(entry.Level) && !strings.Contains(text, " - cid:") &&
+		(strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, syscall.EDQUOT.Error())) {
+		e.guard.failed.Store(true)
+	}
+	return checked
+}
