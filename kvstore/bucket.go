@@ -6,7 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -24,8 +26,10 @@ var (
 
 // Bucket holds values of one type, as JSON. If the type has a [subjects.Header], reads check its version.
 type Bucket[T any] struct {
-	kv   jetstream.KeyValue
-	conn *nats.Conn
+	kv jetstream.KeyValue
+	js jetstream.JetStream
+	// streams reads from a stream's leader, which the newer client cannot be told to do.
+	streams nats.JetStreamManager
 }
 
 // Entry is a key at one revision.
@@ -35,7 +39,7 @@ type Entry[T any] struct {
 	Revision uint64
 	// Stored is by the server's clock.
 	Stored time.Time
-	// Deleted entries have no value. Only Watch gives them.
+	// Deleted entries have no value. Only Changes and Watch give them.
 	Deleted bool
 }
 
@@ -45,18 +49,25 @@ func Open[T any](ctx context.Context, js jetstream.JetStream, name string) (*Buc
 	if err != nil {
 		return nil, fmt.Errorf("open bucket %s: %w", name, err)
 	}
-	return &Bucket[T]{kv: kv, conn: js.Conn()}, nil
+	streams, err := js.Conn().JetStream()
+	return &Bucket[T]{kv: kv, js: js, streams: streams}, err
 }
 
-// Get reads a key, or returns ErrNotFound.
+// Get reads a key, or returns ErrNotFound. The bucket's leader answers, so it sees every write before it.
 func (b *Bucket[T]) Get(ctx context.Context, key string) (Entry[T], error) {
-	raw, err := b.kv.Get(ctx, key)
+	msg, err := b.streams.GetLastMsg(b.stream(), b.prefix()+key, nats.Context(ctx))
 	if err != nil {
 		return Entry[T]{}, b.explain(err)
 	}
-	entry, err := decode[T](raw)
+	entry, err := b.decode((*jetstream.RawStreamMsg)(msg))
+	if entry.Deleted {
+		return Entry[T]{}, b.explain(ErrNotFound)
+	}
 	return entry, b.explain(err)
 }
+
+func (b *Bucket[T]) stream() string { return "KV_" + b.kv.Bucket() }
+func (b *Bucket[T]) prefix() string { return "$KV." + b.kv.Bucket() + "." }
 
 // Create stores a new key and returns its revision. If the key exists, it returns ErrConflict.
 func (b *Bucket[T]) Create(ctx context.Context, key string, value T) (uint64, error) {
@@ -85,22 +96,13 @@ func (b *Bucket[T]) DeleteAt(ctx context.Context, key string, revision uint64) e
 
 // Keys lists every key, sorted.
 func (b *Bucket[T]) Keys(ctx context.Context) ([]string, error) {
-	updates, stop, err := b.subscribe(ctx, jetstream.MetaOnly(), jetstream.IgnoreDeletes())
-	if err != nil {
-		return nil, b.explain(err)
-	}
-	defer stop()
-
-	// The client's own listing cannot tell the end of the keys from the end of the connection.
-	var keys []string
-	for raw := range updates {
-		if raw == nil {
-			slices.Sort(keys)
-			return slices.Compact(keys), nil
+	keys := map[string]bool{}
+	err := b.Changes().Read(ctx, func(entry Entry[T]) {
+		if keys[entry.Key] = true; entry.Deleted {
+			delete(keys, entry.Key)
 		}
-		keys = append(keys, raw.Key())
-	}
-	return nil, b.explain(errors.Join(errors.New("the listing broke off"), ctx.Err()))
+	})
+	return slices.Sorted(maps.Keys(keys)), err
 }
 
 func (b *Bucket[T]) write(value T, store func([]byte) (uint64, error)) (uint64, error) {
@@ -117,7 +119,7 @@ func (b *Bucket[T]) explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, jetstream.ErrKeyNotFound):
+	case errors.Is(err, nats.ErrMsgNotFound):
 		err = ErrNotFound
 	case isConflict(err):
 		err = ErrConflict
@@ -132,18 +134,18 @@ func isConflict(err error) bool {
 		refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
 }
 
-func decode[T any](raw jetstream.KeyValueEntry) (Entry[T], error) {
+func (b *Bucket[T]) decode(msg *jetstream.RawStreamMsg) (Entry[T], error) {
 	entry := Entry[T]{
-		Key:      raw.Key(),
-		Revision: raw.Revision(),
-		Stored:   raw.Created(),
-		Deleted:  raw.Operation() != jetstream.KeyValuePut,
+		Key:      strings.TrimPrefix(msg.Subject, b.prefix()),
+		Revision: msg.Sequence,
+		Stored:   msg.Time,
+		Deleted:  msg.Header.Get("KV-Operation") != "",
 	}
 	if entry.Deleted {
 		return entry, nil
 	}
 	if message, ok := any(&entry.Value).(subjects.Message); ok {
-		return entry, subjects.Decode(raw.Value(), message)
+		return entry, subjects.Decode(msg.Data, message)
 	}
-	return entry, subjects.Unmarshal(raw.Value(), &entry.Value)
+	return entry, subjects.Unmarshal(msg.Data, &entry.Value)
 }

@@ -5,27 +5,26 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/jetjob/jetjob/subjects"
 )
 
 // LeaseLife is how long a lease lasts after its last renewal.
-const LeaseLife = 2 * time.Second
+const LeaseLife = 1500 * time.Millisecond
 
 const (
 	leaseKey       = "leader"
-	renewInterval  = LeaseLife / 4
-	requestTimeout = LeaseLife / 2
+	renewInterval  = LeaseLife / 6
+	requestTimeout = LeaseLife / 3
 )
 
-// Why a held lease ended, as [context.Cause] tells it.
-var (
-	ErrLeaseExpired = errors.New("the lease could not be renewed in time")
-	ErrLeaseTaken   = errors.New("another scheduler has the lease")
-)
+// ErrLeaseTaken is why a held lease ended, as [context.Cause] tells it.
+var ErrLeaseTaken = errors.New("another scheduler has the lease")
 
 // Lease decides which scheduler tries to lead. It is no fence: a holder that was frozen believes
 // in its lease for a moment after it wakes. Each node times the lease by its own monotonic clock,
@@ -36,6 +35,8 @@ type Lease struct {
 	// hasHeld is set once this process has had the lease. From then on, another process under the same
 	// node name is no dead predecessor but a live twin on a copied data folder, and gets its turn.
 	hasHeld bool
+	// renewed is a time before the last write that succeeded.
+	renewed atomic.Pointer[time.Time]
 }
 
 type tenant struct {
@@ -66,10 +67,11 @@ func (l *Lease) Holder(ctx context.Context) (string, error) {
 // process of the same node left behind is taken at once. Acquire outlasts outages of NATS: it fails
 // only when ctx ends or the connection is closed for good.
 //
-// held ends with ctx, with release, or with ErrLeaseExpired or ErrLeaseTaken as its cause.
+// held ends with ctx, with release, or with ErrLeaseTaken as its cause. It goes on while the bucket
+// cannot be reached, as during its election, when the journal may well be. See Certain.
 // Call release in every case, and before the next Acquire. It hands the lease over at once.
 func (l *Lease) Acquire(ctx context.Context) (held context.Context, release func(), err error) {
-	revision, asked, err := l.await(ctx)
+	revision, err := l.await(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -77,7 +79,7 @@ func (l *Lease) Acquire(ctx context.Context) (held context.Context, release func
 
 	held, end := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
-	renewing.Go(func() { l.keep(held, end, revision, asked) })
+	renewing.Go(func() { l.keep(held, end, revision) })
 	return held, sync.OnceFunc(func() {
 		end(nil)
 		renewing.Wait()
@@ -85,55 +87,39 @@ func (l *Lease) Acquire(ctx context.Context) (held context.Context, release func
 	}), nil
 }
 
-// await returns the revision that this process wrote, and a time before it did.
-func (l *Lease) await(ctx context.Context) (revision uint64, asked time.Time, err error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+// Certain reports whether the lease was renewed so lately that no other node can have it.
+func (l *Lease) Certain() bool {
+	renewed := l.renewed.Load()
+	// The wall clock goes on while the machine sleeps.
+	return renewed != nil && max(time.Since(*renewed), time.Since(renewed.Round(0))) < LeaseLife
+}
 
-	changes := make(chan Entry[tenant])
-	go func() {
-		stop(l.bucket.Watch(ctx, func(entry Entry[tenant]) {
-			select {
-			case changes <- entry:
-			case <-ctx.Done():
-			}
-		}, nil))
-	}()
-
-	var seen uint64 // the revision that has had its life when the timer fires
-	timer := time.NewTimer(0)
-	defer timer.Stop()
+// await returns the revision that this process wrote. It polls, because a watcher would fall
+// silent with the server that it is on, which is just when it is needed.
+func (l *Lease) await(ctx context.Context) (revision uint64, err error) {
+	var seen uint64
+	var since time.Time
 	for {
-		select {
-		case <-ctx.Done():
-			return 0, time.Time{}, context.Cause(ctx)
-		case entry := <-changes:
-			if !entry.Deleted && !l.inherits(entry.Value) {
-				seen = entry.Revision
-				timer.Reset(LeaseLife)
-				continue
+		revision, err = l.take(ctx, func(entry Entry[tenant]) bool {
+			if entry.Revision != seen {
+				seen, since = entry.Revision, time.Now()
 			}
-		case <-timer.C:
+			return l.inherits(entry.Value) || time.Since(since) >= LeaseLife
+		})
+		if err == nil || errors.Is(err, nats.ErrConnectionClosed) {
+			return revision, err
 		}
-		asked = time.Now()
-		revision, err = l.take(ctx, func(entry Entry[tenant]) bool { return entry.Revision == seen || l.inherits(entry.Value) })
-		switch {
-		case err == nil:
-			return revision, asked, nil
-		case errors.Is(err, ErrLeaseTaken):
-			seen = revision
-			timer.Reset(LeaseLife)
-		default:
-			timer.Reset(retryDelay)
+		if err := pause(ctx, pollInterval); err != nil {
+			return 0, err
 		}
 	}
 }
 
 func (l *Lease) inherits(from tenant) bool {
-	return from == l.self || from.Node == l.self.Node && !l.hasHeld
+	return from.Node == l.self.Node && !l.hasHeld
 }
 
-// take writes the lease if it is vacant, or if may allows it. With ErrLeaseTaken it returns the rival's revision.
+// take writes the lease if it is vacant, or if may allows it.
 func (l *Lease) take(ctx context.Context, may func(Entry[tenant]) bool) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -142,46 +128,48 @@ func (l *Lease) take(ctx context.Context, may func(Entry[tenant]) bool) (uint64,
 		return l.bucket.Create(ctx, leaseKey, l.self)
 	case err != nil:
 		return 0, err
+	case entry.Value == l.self: // a write of ours whose answer was lost
+		return entry.Revision, nil
 	case may(entry):
 		return l.bucket.Update(ctx, leaseKey, l.self, entry.Revision)
 	default:
-		return entry.Revision, ErrLeaseTaken
+		return 0, ErrLeaseTaken
 	}
 }
 
-func (l *Lease) keep(held context.Context, end context.CancelCauseFunc, revision uint64, asked time.Time) {
-	expiry := time.AfterFunc(LeaseLife-time.Since(asked), func() { end(ErrLeaseExpired) })
-	defer expiry.Stop()
-	for wait := renewInterval; pause(held, wait-time.Since(asked)) == nil; {
-		asked = time.Now()
-		switch renewed, err := l.renew(held, revision); {
+func (l *Lease) keep(held context.Context, end context.CancelCauseFunc, revision uint64) {
+	defer l.renewed.Store(nil)
+	for wait := time.Duration(0); pause(held, wait) == nil; {
+		asked := time.Now()
+		renewed, err := l.renew(held, revision)
+		if err == nil {
+			l.renewed.Store(&asked)
+			revision, wait = renewed, renewInterval-time.Since(asked)
+			continue
+		}
+		if errors.Is(err, ErrConflict) { // it has expired, is another's, or has a renewal whose answer was lost
+			renewed, err = l.take(held, func(Entry[tenant]) bool { return false })
+		}
+		switch wait = pollInterval; {
 		case err == nil:
-			revision, wait = renewed, renewInterval
-			expiry.Reset(LeaseLife - time.Since(asked))
-		case errors.Is(err, ErrLeaseTaken):
+			revision = renewed
+		case errors.Is(err, ErrLeaseTaken), errors.Is(err, nats.ErrConnectionClosed):
 			end(err)
-		default:
-			wait = retryDelay
 		}
 	}
 }
 
 func (l *Lease) renew(ctx context.Context, revision uint64) (uint64, error) {
-	request, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	revision, err := l.bucket.Update(request, leaseKey, l.self, revision)
-	if errors.Is(err, ErrConflict) {
-		// The change may be a renewal of ours whose answer was lost.
-		return l.take(ctx, func(entry Entry[tenant]) bool { return entry.Value == l.self })
-	}
-	return revision, err
+	return l.bucket.Update(ctx, leaseKey, l.self, revision)
 }
 
 // vacate deletes the lease if it is still ours. Should that fail, the lease runs out by itself.
 func (l *Lease) vacate(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	for l.bucket.conn.IsConnected() {
+	for l.bucket.js.Conn().IsConnected() {
 		entry, err := l.bucket.Get(ctx, leaseKey)
 		if err != nil || entry.Value != l.self {
 			return

@@ -83,7 +83,7 @@ func TestADeadHolderIsReplaced(t *testing.T) {
 	receive(t, waiting)
 	assert.WithinRange(t, time.Now(), killed.Add(kvstore.LeaseLife/2), killed.Add(2*kvstore.LeaseLife))
 	receive(t, first.held.Done())
-	require.ErrorIs(t, context.Cause(first.held), kvstore.ErrLeaseExpired)
+	assert.False(t, a.Certain())
 }
 
 func TestARestartedNodeTakesItsLeaseBackAndATwinDoesNotFight(t *testing.T) {
@@ -118,11 +118,10 @@ func TestALeaseRidesOutOutages(t *testing.T) {
 	require.NoError(t, first.held.Err())
 
 	n.stop()
-	receive(t, first.held.Done())
-	first.release()
-	waiting := a.stand()
+	require.Eventually(t, func() bool { return !a.Certain() }, patience, 10*time.Millisecond)
 	n.start()
-	require.NoError(t, receive(t, waiting).held.Err())
+	require.Eventually(t, a.Certain, patience, 10*time.Millisecond)
+	require.NoError(t, first.held.Err())
 }
 
 func TestAcquireEndsWithItsContextOrItsConnection(t *testing.T) {

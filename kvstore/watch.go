@@ -2,90 +2,99 @@ package kvstore
 
 import (
 	"context"
-	"sync"
+	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
 )
 
-// retryDelay is the pause after NATS has failed to answer.
-const retryDelay = 100 * time.Millisecond
+const (
+	pollInterval = 100 * time.Millisecond
+
+	// The bounds of one read.
+	readTimeout  = time.Second
+	readMessages = 1024
+	readBytes    = 2 << 20
+)
+
+// Changes is a place in a bucket that allows direct gets. It needs no consumer, which could not be
+// made during an election and would fall silent with its server. It is for one goroutine at a time.
+type Changes[T any] struct {
+	bucket *Bucket[T]
+	next   uint64
+	// reconnects is the connection's count. A bucket without fsync may reuse revisions after a crash,
+	// so it is read again after an outage, and the time of the last entry counts beside its revision.
+	reconnects uint64
+	revision   uint64
+	stored     time.Time
+}
+
+// Changes starts before the newest entry of every key.
+func (b *Bucket[T]) Changes() *Changes[T] { return &Changes[T]{bucket: b, next: 1} }
+
+// Read calls each with the entries since the last Read, as far as the replica that answers has them.
+// It skips values that it cannot decode, and says nothing when a key expires.
+func (c *Changes[T]) Read(ctx context.Context, each func(Entry[T])) error {
+	if reconnects := c.bucket.js.Conn().Stats().Reconnects; reconnects != c.reconnects {
+		c.next, c.reconnects = 1, reconnects
+	}
+	for {
+		batch, err := c.fetch(ctx)
+		for _, msg := range batch {
+			c.next = max(c.next, msg.Sequence) + 1
+			if msg.Sequence <= c.revision && !msg.Time.After(c.stored) {
+				continue
+			}
+			c.revision, c.stored = msg.Sequence, msg.Time
+			if entry, err := c.bucket.decode(msg); err == nil {
+				each(entry)
+			}
+		}
+		if len(batch) == 0 && err != nil {
+			c.next = 1
+			return c.bucket.explain(err)
+		}
+		if len(batch) == 0 || batch[len(batch)-1].Header.Get("Nats-Num-Pending") == "0" {
+			return nil
+		}
+	}
+}
+
+func (c *Changes[T]) fetch(ctx context.Context) (batch []*jetstream.RawStreamMsg, err error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	answers, err := jetstreamext.GetBatch(ctx, c.bucket.js, c.bucket.stream(), readMessages, jetstreamext.GetBatchSeq(c.next), jetstreamext.GetBatchMaxBytes(readBytes))
+	if err != nil {
+		return nil, err
+	}
+	for msg, err := range answers {
+		if errors.Is(err, jetstreamext.ErrNoMessages) {
+			return batch, nil
+		} else if err != nil {
+			return batch, err
+		}
+		batch = append(batch, msg)
+	}
+	return batch, ctx.Err() // the library ends a batch in silence when its time is up
+}
 
 // Watch calls each with the newest entry of every key, then ready (which may be nil) once, then each
-// with every change. All calls come from the caller's goroutine. It skips values that it cannot
-// decode, and says nothing when a key expires.
+// with the changes, ten times a second. All calls come from the caller's goroutine.
 //
-// It outlasts outages of NATS, and catches up as soon as the connection is back. It returns only when
-// ctx ends or the connection is closed for good.
+// It outlasts outages of NATS. It returns only when ctx ends or the connection is closed for good.
 func (b *Bucket[T]) Watch(ctx context.Context, each func(Entry[T]), ready func()) error {
-	if ready == nil {
-		ready = func() {}
-	}
-	reconnected := b.conn.StatusChanged(nats.CONNECTED)
-	defer b.conn.RemoveStatusListener(reconnected)
-
-	w := watch[T]{each: each, ready: sync.OnceFunc(ready)}
-	for {
-		if updates, stop, err := b.subscribe(ctx); err == nil {
-			w.relay(ctx, updates, reconnected)
-			stop()
+	for changes := b.Changes(); ; {
+		if changes.Read(ctx, each) == nil && ready != nil {
+			ready()
+			ready = nil
 		}
-		if err := pause(ctx, retryDelay); err != nil {
+		if err := pause(ctx, pollInterval); err != nil {
 			return err
 		}
-		if b.conn.IsClosed() {
+		if b.js.Conn().IsClosed() {
 			return b.explain(nats.ErrConnectionClosed)
-		}
-	}
-}
-
-// subscribe gives the newest entries, nil, and then changes.
-func (b *Bucket[T]) subscribe(ctx context.Context, options ...jetstream.WatchOpt) (updates <-chan jetstream.KeyValueEntry, stop func(), err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	watcher, err := b.kv.WatchAll(ctx, options...)
-	if err != nil {
-		cancel()
-		return nil, nil, err
-	}
-	return watcher.Updates(), func() {
-		cancel()
-		for range watcher.Updates() { // the client's goroutine ends only when it has been drained
-		}
-	}, nil
-}
-
-// watch is what a Watch remembers from one subscription to the next.
-type watch[T any] struct {
-	each  func(Entry[T])
-	ready func()
-
-	// The last entry seen. A bucket without fsync may reuse revisions after a crash, so the time counts too.
-	revision uint64
-	stored   time.Time
-}
-
-// relay returns on a reconnection, because a restarted server has forgotten the subscription's
-// consumer, and the client would take ten seconds to notice.
-func (w *watch[T]) relay(ctx context.Context, updates <-chan jetstream.KeyValueEntry, reconnected <-chan nats.Status) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-reconnected:
-			return
-		case raw, open := <-updates:
-			switch {
-			case !open:
-				return
-			case raw == nil:
-				w.ready()
-			case raw.Revision() > w.revision || raw.Created().After(w.stored):
-				w.revision, w.stored = raw.Revision(), raw.Created()
-				if entry, err := decode[T](raw); err == nil {
-					w.each(entry)
-				}
-			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,22 +18,23 @@ import (
 	"github.com/jetjob/jetjob/scheduler/internal/streams"
 )
 
-// bus is the scheduler's NATS, embedded or not, with its streams in place.
+// bus is the scheduler's NATS, embedded or not.
 type bus struct {
 	js  jetstream.JetStream
 	url string // for workers; it holds no credential
 
+	tokens   *auth.Tokens
+	prepared chan struct{} // closed once tokens is set
+
 	// Only with the embedded server:
 	server       *embedded.Server
-	tokens       *auth.Tokens
 	observerFile string
 }
 
-func openBus(ctx context.Context, config *Config, node string) (_ *bus, err error) {
-	b := &bus{}
-	tokensOpen := make(chan struct{})
+func openBus(ctx context.Context, config *Config, node string, waiting func(reason string)) (_ *bus, err error) {
+	b := &bus{prepared: make(chan struct{})}
 	defer func() {
-		if close(tokensOpen); err != nil {
+		if err != nil {
 			b.close()
 		}
 	}()
@@ -45,13 +47,13 @@ func openBus(ctx context.Context, config *Config, node string) (_ *bus, err erro
 		}
 	} else {
 		b.server, err = embedded.Start(ctx, embedded.Config{
-			Dir: config.Data, Listen: config.NATSListen, Name: node, Log: config.Log,
-			Authenticate: func(token string) (auth.Identity, bool) {
-				<-tokensOpen
-				return b.authenticate(token)
-			},
+			Dir: config.Data, Listen: config.NATSListen, Name: node, Cluster: config.cluster(), Log: config.Log,
+			Authenticate: b.authenticate,
 		})
 		if err != nil {
+			return nil, err
+		}
+		if err := b.server.Join(ctx, waiting); err != nil {
 			return nil, err
 		}
 		b.url, b.observerFile = b.server.URL(), filepath.Join(config.Data, embedded.ObserverFile)
@@ -63,19 +65,46 @@ func openBus(ctx context.Context, config *Config, node string) (_ *bus, err erro
 		conn.Close()
 		return nil, err
 	}
-	err = streams.Ensure(ctx, b.js, streams.Config{Replicas: config.Replicas, LogMaxAge: config.LogsMaxAge, LogMaxBytes: config.LogsMaxBytes, Log: config.Log})
-	if err == nil && b.server != nil {
-		b.tokens, err = auth.NewTokens(ctx, b.js)
+	return b, nil
+}
+
+// prepare sets the streams up, and registers the admin token.
+func (b *bus) prepare(ctx context.Context, config *Config, node, adminToken string) error {
+	layout := streams.Config{Replicas: config.Replicas, LogMaxAge: config.LogsMaxAge, LogMaxBytes: config.LogsMaxBytes, Log: config.Log}
+	if err := streams.Ensure(ctx, b.js, layout); err != nil {
+		return err
 	}
-	return b, err
+	tokens, err := streams.Hedge(ctx, func(ctx context.Context) (*auth.Tokens, error) {
+		tokens, err := auth.NewTokens(ctx, b.js)
+		if err != nil {
+			return nil, err
+		}
+		return tokens, tokens.RegisterAdmin(ctx, node, adminToken)
+	})
+	if err == nil {
+		b.tokens = tokens
+		close(b.prepared)
+	}
+	return err
+}
+
+// workerURLs adds the other members of an embedded cluster, as far as they are up.
+func (b *bus) workerURLs() string {
+	if b.server == nil {
+		return b.url
+	}
+	others := slices.DeleteFunc(b.js.Conn().DiscoveredServers(), func(url string) bool { return url == b.url })
+	return strings.Join(append([]string{b.url}, slices.Sorted(slices.Values(others))...), ",")
 }
 
 func (b *bus) authenticate(token string) (auth.Identity, bool) {
-	if b.tokens == nil {
-		return auth.Identity{}, false
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
+	select {
+	case <-b.prepared:
+	case <-ctx.Done():
+		return auth.Identity{}, false
+	}
 	identity, err := b.tokens.Verify(ctx, token)
 	return identity, err == nil
 }

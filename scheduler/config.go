@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/core"
+	"github.com/jetjob/jetjob/scheduler/internal/embedded"
 )
 
 // The addresses that a scheduler listens on unless it is told otherwise.
@@ -25,10 +26,17 @@ type Config struct {
 	HTTP       string
 	NATSListen string
 
+	// ClusterListen makes the embedded NATS one of a cluster of three, and is its host and port for
+	// the others. ClusterPeers holds that address of all three, and ClusterSecret is the same on each.
+	ClusterListen string
+	ClusterPeers  []string
+	ClusterSecret string
+
 	// NATSURL names an existing NATS to use instead of the embedded one.
 	NATSURL     string
 	NATSOptions []nats.Option
-	// Replicas is how many servers of that NATS keep each stream. Zero leaves existing streams as they are.
+	// Replicas is how many servers of that NATS keep each stream. Zero leaves existing streams
+	// as they are, and gives new ones three replicas on a cluster.
 	Replicas int
 
 	HistoryMaxAge   time.Duration
@@ -37,6 +45,8 @@ type Config struct {
 	LogsMaxBytes    int64
 	// CheckpointBytes is how much journal may pile up, and so how much a start has to replay.
 	CheckpointBytes int64
+	// DiskReserve is the free space below which the embedded NATS takes no new work.
+	DiskReserve int64
 
 	// MisfireAfter is how late a fire may be, for want of a leader or a worker, before it is a misfire.
 	MisfireAfter time.Duration
@@ -67,8 +77,14 @@ func (c *Config) fillIn() error {
 		return errors.New("ages, sizes and timings cannot be negative")
 	case c.WorkerGoneAfter != 0 && c.WorkerGoneAfter < time.Second:
 		return errors.New("a worker needs at least 1s to reconnect before it is taken for gone")
-	case c.Replicas > 1 && c.NATSURL == "":
-		return errors.New("one embedded NATS server cannot keep several replicas")
+	case c.Replicas != 0 && c.NATSURL == "":
+		return errors.New("--replicas is for an existing NATS: for three replicas in the embedded one, use --cluster-listen and --cluster-peers")
+	case c.cluster() != nil && c.NATSURL != "":
+		return errors.New("--cluster-listen and --cluster-peers are for the embedded NATS: schedulers with the same --nats-url need neither")
+	case c.cluster() != nil:
+		if err := c.cluster().Validate(); err != nil {
+			return err
+		}
 	}
 	c.HTTP = cmp.Or(c.HTTP, DefaultHTTP)
 	c.NATSListen = cmp.Or(c.NATSListen, DefaultNATSListen)
@@ -76,6 +92,13 @@ func (c *Config) fillIn() error {
 		c.Log = zap.NewNop()
 	}
 	return nil
+}
+
+func (c *Config) cluster() *embedded.Cluster {
+	if c.ClusterListen == "" && len(c.ClusterPeers) == 0 {
+		return nil
+	}
+	return &embedded.Cluster{Listen: c.ClusterListen, Peers: c.ClusterPeers, Secret: c.ClusterSecret}
 }
 
 func (c *Config) core() core.Config {

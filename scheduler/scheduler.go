@@ -11,16 +11,19 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
+	"github.com/jetjob/jetjob/scheduler/internal/diskguard"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/scheduler/internal/httpapi"
 	"github.com/jetjob/jetjob/scheduler/internal/logs"
 	"github.com/jetjob/jetjob/scheduler/internal/service"
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 )
 
 // Run serves until ctx ends, and then stops cleanly and returns nil.
@@ -33,6 +36,11 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer unlock()
+	return outlastFullDisk(ctx, config, func(config Config, guard *diskguard.Guard) error { return runNode(ctx, config, node, guard) })
+}
+
+// runNode has no guard on an existing NATS.
+func runNode(ctx context.Context, config Config, node string, guard *diskguard.Guard) error {
 	adminToken, err := auth.AdminToken(config.Data)
 	if err != nil {
 		return err
@@ -41,41 +49,109 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return fmt.Errorf("cannot serve HTTP: %w", err)
 	}
-	defer listener.Close()
-	b, err := openBus(ctx, &config, node)
-	if err != nil {
-		return err
-	}
-	defer b.close()
+	front := newFront(config.Log)
+	// The API stops before the engine, which can so answer the requests that are under way.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
+	group, alive := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer stopWorking()
+		return serve(serving, listener, front, config.Log)
+	})
+	group.Go(func() error {
+		defer stopServing()
+		b, err := openBus(alive, &config, node, front.waiting)
+		if err != nil {
+			return unlessStopping(ctx, err)
+		}
+		defer b.close()
+		n := &parts{config: &config, name: node, adminToken: adminToken, bus: b, front: front, guard: guard, url: "http://" + listener.Addr().String()}
+		if err := n.open(alive); err != nil {
+			return unlessStopping(ctx, err)
+		}
+		return n.run(alive, working, stopServing)
+	})
+	return group.Wait()
+}
 
-	store, err := history.Open(ctx, history.Config{
+func unlessStopping(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // the start failed because it was cut short
+	}
+	return err
+}
+
+// parts is a scheduler that has its NATS.
+type parts struct {
+	config                *Config
+	name, adminToken, url string
+	bus                   *bus
+	front                 *front
+	guard                 *diskguard.Guard
+	history               *history.Store
+	engine                *engine.Engine
+}
+
+func (p *parts) open(ctx context.Context) (err error) {
+	config, b := p.config, p.bus
+	p.history, err = history.Open(ctx, history.Config{
 		JS: b.js, Dir: filepath.Join(config.Data, "index"), MaxAge: config.HistoryMaxAge, MaxBytes: config.HistoryMaxBytes, Log: config.Log,
 	})
 	if err != nil {
 		return err
 	}
-	eng, err := engine.New(ctx, engine.Config{
-		JS: b.js, Node: node, Alone: b.server != nil, Core: config.core(), History: store, CheckpointBytes: config.CheckpointBytes, Log: config.Log,
-	})
-	if err != nil {
+	if err := p.patiently(ctx, func() error { return b.prepare(ctx, config, p.name, p.adminToken) }); err != nil {
 		return err
 	}
-	api := httpapi.New(service.New(service.Config{
-		Engine: eng, History: store, Logs: logs.NewReader(b.js), Tokens: b.tokens, AdminToken: adminToken, Version: config.Version, NATSURL: b.url,
-	}), config.Log)
-
-	// The API stops first, so that the engine can answer the requests that are under way.
-	group, serving := errgroup.WithContext(ctx)
-	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
-	group.Go(func() error { return store.Run(working) })
-	group.Go(func() error { return eng.Run(working) })
-	group.Go(func() error {
-		defer stopWorking()
-		return serve(serving, listener, api, config.Log)
+	return p.patiently(ctx, func() (err error) {
+		p.engine, err = streams.Hedge(ctx, func(ctx context.Context) (*engine.Engine, error) {
+			return engine.New(ctx, engine.Config{
+				JS: b.js, Node: p.name, Alone: b.server != nil && config.cluster() == nil,
+				Core: config.core(), History: p.history, CheckpointBytes: config.CheckpointBytes, Log: config.Log,
+				Room: p.guard.Room,
+			})
+		})
+		return err
 	})
-	if eng.AwaitLeader(serving) == nil {
-		ready := Ready{URL: "http://" + listener.Addr().String(), NATSURL: b.url, AdminToken: adminToken, ObserverFile: b.observerFile}
-		config.Log.Info("ready", zap.String("node", node), zap.String("url", ready.URL), zap.String("nats", ready.NATSURL))
+}
+
+// patiently repeats a step of the start for as long as the embedded cluster is not up to it.
+func (p *parts) patiently(ctx context.Context, step func() error) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := step()
+		if p.config.cluster() == nil || !streams.Passing(err) {
+			return struct{}{}, backoff.Permanent(err)
+		}
+		p.front.waiting("waiting for the cluster: " + err.Error())
+		return struct{}{}, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(200*time.Millisecond)), backoff.WithMaxElapsedTime(0))
+	return err
+}
+
+// run works until working ends. When ctx ends, or the engine fails, it calls stop to bring that about.
+func (p *parts) run(ctx, working context.Context, stop func()) error {
+	config, b := p.config, p.bus
+	p.front.open(httpapi.New(service.New(service.Config{
+		Engine: p.engine, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
+		AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs,
+	}), config.Log))
+
+	group, alive := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.history.Run(working) })
+	group.Go(func() error { return p.engine.Run(working) })
+	group.Go(func() error { return p.guard.Run(alive, b.js, p.history) })
+	group.Go(func() error {
+		defer stop()
+		if b.server != nil {
+			b.server.Tend(alive, b.tokens.KeepAdmins)
+			defer b.server.HandOver() // before the lead, so that the next leader finds the streams settled
+		}
+		<-alive.Done()
+		return nil
+	})
+	if p.engine.AwaitLeader(alive) == nil {
+		ready := Ready{URL: p.url, NATSURL: b.url, AdminToken: p.adminToken, ObserverFile: b.observerFile}
+		config.Log.Info("ready", zap.String("node", p.name), zap.String("url", ready.URL), zap.String("nats", ready.NATSURL))
 		if config.OnReady != nil {
 			config.OnReady(ready)
 		}

@@ -20,15 +20,20 @@ type grammar struct {
 	HTTP       string `name:"http" default:"${http}" help:"Where to serve the API."`
 	NATSListen string `name:"nats-listen" default:"${nats_listen}" help:"Where the embedded NATS listens for workers."`
 
+	ClusterListen     string   `group:"A cluster of three" placeholder:"HOST:PORT" help:"Where the embedded NATS listens for the other two schedulers."`
+	ClusterPeers      []string `group:"A cluster of three" placeholder:"HOST:PORT" help:"That address of all three, this one included."`
+	ClusterSecretFile string   `group:"A cluster of three" placeholder:"FILE" help:"A file with the secret that the three share, in place of JETJOB_CLUSTER_SECRET."`
+
 	NATSURL   string `name:"nats-url" group:"An existing NATS" placeholder:"URL" help:"Use this NATS instead of the embedded one. Several addresses may have commas between them."`
 	NATSCreds string `name:"nats-creds" group:"An existing NATS" type:"existingfile" placeholder:"FILE" help:"Its credentials file."`
-	Replicas  int    `group:"An existing NATS" placeholder:"N" help:"How many of its servers keep each stream."`
+	Replicas  int    `group:"An existing NATS" placeholder:"N" help:"How many of its servers keep each stream: by default three of a cluster."`
 
 	HistoryMaxAge   time.Duration `group:"Retention" default:"720h" help:"How long ended runs are kept."`
 	HistoryMaxBytes size          `group:"Retention" default:"10GiB" help:"How much disk they may take."`
 	LogsMaxAge      time.Duration `group:"Retention" default:"720h" help:"How long the logs of runs are kept."`
 	LogsMaxBytes    size          `group:"Retention" default:"10GiB" help:"How much disk they may take."`
 	CheckpointBytes size          `group:"Retention" default:"64MiB" help:"How much journal may pile up before a checkpoint lets it be trimmed."`
+	DiskReserve     size          `group:"Retention" placeholder:"SIZE" help:"With less free disk than this, new work is refused; from twice this, old logs and history go early. By default 1GiB, or a tenth of a smaller disk."`
 
 	MisfireAfter    time.Duration `group:"Timing" default:"30s" help:"How late a fire may be, for want of a leader or a worker, before it is a misfire."`
 	WorkerGoneAfter time.Duration `group:"Timing" default:"15s" help:"How long a worker may be disconnected before its attempts are lost. A frozen one gets six times as long."`
@@ -52,10 +57,16 @@ func (g *grammar) Run(ctx context.Context) error {
 	if err := servePprof(ctx, g.Pprof); err != nil {
 		return err
 	}
+	secret, err := program.Secret("--cluster-secret-file", g.ClusterSecretFile, "JETJOB_CLUSTER_SECRET")
+	if err != nil {
+		return err
+	}
 	config := scheduler.Config{
+		ClusterListen: g.ClusterListen, ClusterPeers: g.ClusterPeers, ClusterSecret: secret,
 		Data: g.Data, HTTP: g.HTTP, NATSListen: g.NATSListen, NATSURL: g.NATSURL, Replicas: g.Replicas,
 		HistoryMaxAge: g.HistoryMaxAge, HistoryMaxBytes: int64(g.HistoryMaxBytes),
 		LogsMaxAge: g.LogsMaxAge, LogsMaxBytes: int64(g.LogsMaxBytes), CheckpointBytes: int64(g.CheckpointBytes),
+		DiskReserve:  int64(g.DiskReserve),
 		MisfireAfter: g.MisfireAfter, WorkerGoneAfter: g.WorkerGoneAfter,
 		Version: program.Version(), Log: g.Logger(),
 	}

@@ -16,6 +16,13 @@ func (*status) Run(ctx context.Context, c *client.Client, p *printer) error {
 	}
 	err = p.show(s, func() {
 		rows := [][]string{{"Scheduler", s.Node}, {"Version", s.Version}, {"Leader", s.Leader}, {"NATS", s.NATSURL}}
+		for _, replica := range s.Replicas {
+			state := replica.State
+			if replica.Lag > 0 {
+				state += fmt.Sprintf(", %d writes to go", replica.Lag)
+			}
+			rows = append(rows, []string{"Replica " + replica.Server, state})
+		}
 		if s.Ready {
 			rows = append(rows, [][]string{
 				{"State", "ready"},

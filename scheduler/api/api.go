@@ -27,6 +27,7 @@ type List[T any] struct {
 
 // WorkerToken is a credential that lets workers serve one app.
 type WorkerToken struct {
+	ID      string `json:"id" doc:"Names the token when it is listed or revoked."`
 	App     string `json:"app"`
 	Token   string `json:"token" doc:"It is shown only this once."`
 	NATSURL string `json:"nats_url,omitempty" doc:"Where workers connect."`
@@ -113,4 +114,13 @@ type Status struct {
 	Position     uint64 `json:"position" doc:"How far this scheduler has read the journal."`
 	Discarded    int64  `json:"discarded" doc:"Messages from workers that could not be used."`
 	HistoryBytes int64  `json:"history_bytes"`
+
+	Replicas []Replica `json:"replicas,omitempty" doc:"The NATS servers that keep the journal. Left out if there is only one."`
+}
+
+// Replica is one NATS server's copy of the journal.
+type Replica struct {
+	Server string `json:"server"`
+	State  string `json:"state" enum:"leader,current,behind,offline,electing"`
+	Lag    uint64 `json:"lag,omitempty" doc:"How many writes it is behind."`
 }

@@ -2,13 +2,20 @@
 package auth
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
+	"github.com/jetjob/jetjob/subjects"
 )
 
 // AdminTokenFile is the admin token's name in the data folder.
@@ -29,6 +36,35 @@ func AdminToken(dir string) (string, error) {
 			path, minAdminTokenLength)
 	}
 	return token, nil
+}
+
+// adminKeys is followed by a scheduler's name in the token bucket.
+const adminKeys = "admin."
+
+// RegisterAdmin makes a scheduler's admin token good on every scheduler, in place of the one that it had before.
+func (t *Tokens) RegisterAdmin(ctx context.Context, node, token string) error {
+	_, err := t.bucket.Put(ctx, adminKeys+node, record{Header: subjects.Current, Hash: hash(token), IssuedBy: node, IssuedAt: time.Now().UTC()})
+	return err
+}
+
+// VerifyAdmin returns ErrUnknownToken unless some scheduler has registered the token. Any other error means that it could not tell.
+func (t *Tokens) VerifyAdmin(ctx context.Context, token string) error {
+	key, _, err := t.known.find(ctx, token)
+	if strings.HasPrefix(key, adminKeys) {
+		return nil
+	}
+	return cmp.Or(err, ErrUnknownToken)
+}
+
+// KeepAdmins revokes the admin tokens of all schedulers but the given ones.
+func (t *Tokens) KeepAdmins(ctx context.Context, nodes []string) error {
+	keys, err := t.bucket.Keys(ctx)
+	for _, key := range keys {
+		if node, ok := strings.CutPrefix(key, adminKeys); ok && !slices.Contains(nodes, node) {
+			err = errors.Join(err, t.bucket.Delete(ctx, key))
+		}
+	}
+	return err
 }
 
 // Equal compares a secret with what a caller gave, in a time that tells nothing of the secret.

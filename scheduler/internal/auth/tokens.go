@@ -16,7 +16,7 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-// ErrUnknownToken means that a token was never issued.
+// ErrUnknownToken means that a token was never issued, or is no longer good.
 var ErrUnknownToken = errors.New("unknown token")
 
 // A worker's token is a prefix that secret scanners can look for, an id and a secret.
@@ -35,15 +35,16 @@ type Identity struct {
 	App string
 }
 
-// Tokens issues and checks the credentials of workers.
+// Tokens issues and checks credentials.
 type Tokens struct {
 	bucket *kvstore.Bucket[record]
+	known  *known
 }
 
 // record is stored under the token's id.
 type record struct {
 	subjects.Header
-	App      string    `json:"app"`
+	App      string    `json:"app,omitempty"`
 	Hash     string    `json:"sha256"`
 	IssuedBy string    `json:"issued_by"`
 	IssuedAt time.Time `json:"issued_at"`
@@ -55,7 +56,7 @@ func NewTokens(ctx context.Context, js jetstream.JetStream) (*Tokens, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tokens{bucket: bucket}, nil
+	return &Tokens{bucket: bucket, known: newKnown(bucket)}, nil
 }
 
 // IssueWorker makes one more token for an app's workers. Only its hash is kept, so it cannot be shown again.
@@ -78,6 +79,10 @@ func (t *Tokens) Verify(ctx context.Context, token string) (Identity, error) {
 	if parts == nil {
 		return Identity{}, ErrUnknownToken
 	}
+	if key, r, _ := t.known.find(ctx, token); key == parts[1] {
+		return Identity{TokenID: key, App: r.App}, nil
+	}
+	// The replica that was read may be behind.
 	switch entry, err := t.bucket.Get(ctx, parts[1]); {
 	case errors.Is(err, kvstore.ErrNotFound), err == nil && !Equal(entry.Value.Hash, hash(token)):
 		return Identity{}, ErrUnknownToken

@@ -12,6 +12,7 @@ import (
 
 const (
 	schedulerAccount = "JETJOB" // also the name of its folder on disk
+	// The other accounts end in the server's name, so that in a cluster only the scheduler's is shared.
 	observerAccount  = "OBSERVER"
 	appAccountPrefix = "APP_"
 )
@@ -23,8 +24,9 @@ type accounts struct {
 	server              *server.Server
 	scheduler, observer *server.Account
 
-	mu   sync.Mutex
-	apps map[string]*server.Account
+	mu    sync.Mutex
+	apps  map[string]*server.Account // nil until workers are admitted
+	relay *relay                     // nil on a single server
 }
 
 // fromWorkers is what the workers of an app may send.
@@ -51,15 +53,21 @@ func newAccounts(srv *server.Server) (*accounts, error) {
 		return nil, err
 	}
 	// Registered after the start, it lacks the server's own answer to JetStream requests, that it has no JetStream.
-	observer, err := srv.RegisterAccount(observerAccount)
+	observer, err := srv.RegisterAccount(observerAccount + "@" + srv.Name())
 	if err != nil {
 		return nil, err
 	}
-	a := &accounts{server: srv, scheduler: scheduler, observer: observer, apps: make(map[string]*server.Account)}
+	a := &accounts{server: srv, scheduler: scheduler, observer: observer}
 	return a, errors.Join(
-		shareServices(scheduler, observer, observerReads()...),
+		shareServices(scheduler, observer, "", observerReads()...),
 		shareStreams(scheduler, observer, observedSubjects, observerInbox+".>"),
 	)
+}
+
+func (a *accounts) admitWorkers(through *relay) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.apps, a.relay = make(map[string]*server.Account), through
 }
 
 // ofApp makes an app's account when its first worker connects.
@@ -69,29 +77,40 @@ func (a *accounts) ofApp(app string) (*server.Account, error) {
 	if account, ok := a.apps[app]; ok {
 		return account, nil
 	}
+	if a.apps == nil {
+		return nil, errors.New("NATS is still starting")
+	}
 	if err := job.ValidateName(app); err != nil {
 		return nil, err
 	}
-	account, err := a.server.RegisterAccount(appAccountPrefix + app)
+	account, err := a.server.RegisterAccount(appAccountPrefix + app + "@" + a.server.Name())
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(
-		shareServices(a.scheduler, account, fromWorkers(app)...),
-		shareStreams(a.scheduler, account, toWorkers(app)...),
-		// What the scheduler's account has imported, it cannot pass on.
-		shareStreams(account, a.observer, observedSubjects),
-	); err != nil {
+	if err := errors.Join(a.hear(account, app), shareStreams(a.scheduler, account, toWorkers(app)...)); err != nil {
 		return nil, err
 	}
 	a.apps[app] = account
-	a.reconnectWatchers()
 	return account, nil
+}
+
+// hear lets what an app's workers send reach the scheduler and observers.
+func (a *accounts) hear(account *server.Account, app string) error {
+	if a.relay == nil {
+		defer a.reconnectWatchers()
+		// What the scheduler's account has imported, it cannot pass on.
+		return errors.Join(shareServices(a.scheduler, account, "", fromWorkers(app)...), shareStreams(account, a.observer, observedSubjects))
+	}
+	prefix, err := a.relay.open(app)
+	if err != nil {
+		return err
+	}
+	return shareServices(a.scheduler, account, prefix, fromWorkers(app)...)
 }
 
 // reconnectWatchers makes observers subscribe again, because a subscription covers only the imports that it found.
 func (a *accounts) reconnectWatchers() {
-	watchers, err := a.server.Connz(&server.ConnzOptions{Account: observerAccount, FilterSubject: observedSubjects})
+	watchers, err := a.server.Connz(&server.ConnzOptions{Account: a.observer.Name, FilterSubject: observedSubjects})
 	if err != nil {
 		return
 	}
@@ -100,10 +119,10 @@ func (a *accounts) reconnectWatchers() {
 	}
 }
 
-// shareServices lets guest send to subjects of owner, and get one answer to each message.
-func shareServices(owner, guest *server.Account, names ...string) (err error) {
+// shareServices lets guest send to subjects, which owner hears behind a prefix, and get one answer to each message.
+func shareServices(owner, guest *server.Account, prefix string, names ...string) (err error) {
 	for _, name := range names {
-		err = errors.Join(err, owner.AddServiceExport(name, []*server.Account{guest}), guest.AddServiceImport(owner, name, name))
+		err = errors.Join(err, owner.AddServiceExport(prefix+name, []*server.Account{guest}), guest.AddServiceImport(owner, name, prefix+name))
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 
 // door decides by its token which account a client joins, and with what permissions.
 type door struct {
-	schedulerToken, deskToken, observerToken string
+	schedulerToken, deskToken, systemToken, observerToken string
 
 	authenticate func(token string) (auth.Identity, bool)
 	accounts     atomic.Pointer[accounts] // nil until the server has started
@@ -36,6 +36,8 @@ func (d *door) user(token string) *server.User {
 		return &server.User{Username: "scheduler", Account: accounts.scheduler}
 	case auth.Equal(d.deskToken, token):
 		return &server.User{Username: "desk", Account: accounts.observer}
+	case auth.Equal(d.systemToken, token):
+		return &server.User{Username: "system", Account: accounts.server.SystemAccount()}
 	case auth.Equal(d.observerToken, token):
 		return &server.User{Username: "observer", Account: accounts.observer, Permissions: observerPermissions()}
 	case d.authenticate == nil:

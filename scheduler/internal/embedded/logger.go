@@ -25,11 +25,17 @@ func newLogger(log *zap.Logger) *logger {
 func (l *logger) Noticef(format string, args ...any) { l.Debugf(format, args...) }
 func (l *logger) Tracef(string, ...any)              {}
 
-// Errorf makes a warning of a refused client, which is no fault of the server's.
+// Errorf makes a warning of a refused client, which is no fault of the server's. It is routine that
+// a member does not know the accounts of another, and the scheduler reports members that are away.
 func (l *logger) Errorf(format string, args ...any) {
-	if message := fmt.Sprintf(format, args...); strings.Contains(message, "authentication error") || strings.Contains(message, " Violation") {
+	switch message := fmt.Sprintf(format, args...); {
+	case strings.Contains(message, "Unknown account"), strings.Contains(message, "Error trying to connect to route"):
+		l.Debug(message)
+	case strings.Contains(message, "TLS route handshake error") && strings.Contains(message, "certificate"):
+		l.Warn("refused a member of the cluster: check that all have the same secret: " + message)
+	case strings.Contains(message, "authentication error"), strings.Contains(message, " Violation"):
 		l.Warn(message)
-	} else {
+	default:
 		l.Error(message)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strconv"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -17,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
+	"github.com/jetjob/jetjob/scheduler/internal/datadir"
 )
 
 const startTimeout = time.Minute
@@ -29,6 +29,8 @@ type Config struct {
 	Listen string
 	// Name is the server's name.
 	Name string
+	// Cluster is nil for a single server. A member adds cluster/ to Dir in place of jetstream/.
+	Cluster *Cluster
 	// Authenticate says whose a worker's token is. It runs on that worker's connection, so it may
 	// read from this server, or wait a moment for that to become possible. Nil refuses every worker.
 	Authenticate func(token string) (auth.Identity, bool)
@@ -40,6 +42,10 @@ type Server struct {
 	nats *server.Server
 	door *door
 	desk *desk
+
+	// Only in a cluster:
+	member *member
+	relay  *relay
 }
 
 // Start returns once the server has recovered its streams and accepts connections.
@@ -50,9 +56,22 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	s, err := launch(ctx, options, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeObserverFile(config.Dir, s.URL(), s.door.observerToken); err != nil {
+		s.Shutdown()
+		return nil, err
+	}
+	return s, nil
+}
+
+func launch(ctx context.Context, options *server.Options, config Config) (_ *Server, err error) {
 	s := &Server{door: &door{
 		schedulerToken: rand.Text(),
 		deskToken:      rand.Text(),
+		systemToken:    rand.Text(),
 		observerToken:  observerToken(config.Dir),
 		authenticate:   config.Authenticate,
 		log:            config.Log,
@@ -61,7 +80,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if s.nats, err = server.NewServer(options); err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
 	}
-	if err := s.start(ctx, config); err != nil {
+	if err := s.start(ctx, config, options.Cluster.Port != 0); err != nil {
 		s.Shutdown()
 		return nil, fmt.Errorf("start NATS: %w", err)
 	}
@@ -72,31 +91,50 @@ func newOptions(config Config) (*server.Options, error) {
 	if config.Dir == "" {
 		return nil, errors.New("NATS needs a data folder")
 	}
-	host, portText, err := net.SplitHostPort(config.Listen)
-	port, portErr := strconv.ParseUint(portText, 10, 16)
-	if err != nil || portErr != nil {
+	host, port, err := splitAddress(config.Listen)
+	if err != nil {
 		return nil, fmt.Errorf("NATS cannot listen on %q: give a host and a port, such as 127.0.0.1:4222", config.Listen)
 	}
-	// The server itself would find out only after recovering its streams, which can take long.
-	probe, err := net.Listen("tcp", config.Listen)
-	if err != nil {
-		return nil, fmt.Errorf("NATS cannot listen on %s: %w; stop what uses that address, or choose another", config.Listen, err)
+	if err := probe(config.Listen); err != nil {
+		return nil, err
 	}
-	_ = probe.Close()
+	options, err := storeOptions(config)
+	if err != nil {
+		return nil, err
+	}
+	options.Host, options.Port = host, cmp.Or(port, server.RANDOM_PORT)
+	if config.Cluster == nil {
+		return options, refuseMemberAlone(config.Dir)
+	}
+	return options, config.Cluster.configure(options)
+}
 
+// probe tries an address. The server itself would do so only after recovering its streams, which can take long.
+func probe(address string) error {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("NATS cannot listen on %s: %w; stop what uses that address, or choose another", address, err)
+	}
+	return listener.Close()
+}
+
+func storeOptions(config Config) (*server.Options, error) {
 	// Only a configuration text can give an account JetStream from the very start.
 	options := &server.Options{}
 	if err := options.ProcessConfigString("accounts { " + schedulerAccount + " { jetstream: enabled } }"); err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)
 	}
 	options.ServerName = config.Name
-	options.Host, options.Port = host, cmp.Or(int(port), server.RANDOM_PORT)
 	options.JetStream, options.StoreDir, options.SyncAlways = true, config.Dir, true
 	options.NoSigs = true
+	// The default is a share of what is free at the start, and would refuse writes with room left.
+	if _, total, err := datadir.Space(config.Dir); err == nil {
+		options.JetStreamMaxStore = total
+	}
 	return options, nil
 }
 
-func (s *Server) start(ctx context.Context, config Config) error {
+func (s *Server) start(ctx context.Context, config Config, clustered bool) error {
 	log := newLogger(config.Log)
 	s.nats.SetLogger(log, false, false)
 	s.nats.Start()
@@ -114,10 +152,17 @@ func (s *Server) start(ctx context.Context, config Config) error {
 		return err
 	}
 	s.door.accounts.Store(accounts)
-	if s.desk, err = s.openDesk(); err != nil {
-		return err
+	if clustered {
+		if s.relay, err = s.openRelay(config.Log); err != nil {
+			return err
+		}
+		if s.member, err = s.openMember(config); err != nil {
+			return err
+		}
 	}
-	return writeObserverFile(config.Dir, s.URL(), s.door.observerToken)
+	accounts.admitWorkers(s.relay)
+	s.desk, err = s.openDesk()
+	return err
 }
 
 // Connect opens a connection with all of the scheduler's rights. The caller closes it.
@@ -127,7 +172,7 @@ func (s *Server) Connect(options ...nats.Option) (*nats.Conn, error) {
 
 // connect uses a pipe, which carries messages faster than loopback TCP does.
 func (s *Server) connect(name, token string, options ...nats.Option) (*nats.Conn, error) {
-	return nats.Connect(s.URL(), append([]nats.Option{
+	return nats.Connect("nats://in-process", append([]nats.Option{
 		nats.InProcessServer(s.nats), nats.Name(name), nats.Token(token),
 		nats.Timeout(startTimeout), nats.MaxReconnects(-1), nats.ReconnectWait(10 * time.Millisecond),
 	}, options...)...)
@@ -146,6 +191,12 @@ func (s *Server) URL() string {
 func (s *Server) Shutdown() {
 	if s.desk != nil {
 		s.desk.close()
+	}
+	if s.member != nil {
+		s.member.conn.Close()
+	}
+	if s.relay != nil {
+		s.relay.conn.Close()
 	}
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/core"
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
 )
 
@@ -61,9 +62,9 @@ func (f *follower) loadCheckpoint(ctx context.Context) error {
 
 // lastCheckpoint is zero if there has been none.
 func (e *Engine) lastCheckpoint(ctx context.Context) (subjects.CheckpointRef, error) {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	msg, err := e.journal.api.GetLastMsgForSubject(ctx, subjects.JournalCheckpoints)
+	msg, err := streams.Hedge(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return e.journal.api.GetLastMsgForSubject(ctx, subjects.JournalCheckpoints)
+	})
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return subjects.CheckpointRef{}, nil
 	}
@@ -107,7 +108,7 @@ func (t *term) checkpointDue() bool {
 func (t *term) saveCheckpoint(ctx context.Context, snapshot *core.Snapshot, position, inbox uint64, previous subjects.CheckpointRef) {
 	ref, err := t.storeChunks(ctx, snapshot, position)
 	if err == nil {
-		err = t.config.History.Flush(ctx, position)
+		err = errors.Join(t.config.History.Flush(ctx, position), t.trail.Flush(ctx))
 	}
 	if err == nil {
 		_, err = t.call(ctx, writes, func(l *core.Leader, now subjects.Millis) {

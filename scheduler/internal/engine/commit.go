@@ -57,9 +57,12 @@ func encode(out *core.Output, position uint64) (messages []*nats.Msg, size int64
 // may have been stored.
 func (e *Engine) append(ctx context.Context, position uint64, messages []*nats.Msg) error {
 	for len(messages) > 0 {
-		batch := messages[:batchLength(messages, e.journal.api.CachedInfo().Config.Replicas)]
+		batch, store := messages[:batchLength(messages, e.replicas())], e.storeAtomically
+		if e.replicas() > 1 {
+			store = e.storeThroughElections
+		}
 		batch[0].Header.Set(jetstream.ExpectedLastSeqHeader, strconv.FormatUint(position, 10))
-		ack, err := e.storeAtomically(ctx, batch)
+		ack, err := store(ctx, batch)
 		if err != nil {
 			return fmt.Errorf("writing the journal after message %d: %w", position, err)
 		}
@@ -70,6 +73,8 @@ func (e *Engine) append(ctx context.Context, position uint64, messages []*nats.M
 	}
 	return nil
 }
+
+func (e *Engine) replicas() int { return e.journal.api.CachedInfo().Config.Replicas }
 
 func batchLength(messages []*nats.Msg, replicas int) (n int) {
 	for size := 0; n < min(len(messages), maxAtomicBatch) && size < maxBatchBytes; n++ {

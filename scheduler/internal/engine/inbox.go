@@ -17,6 +17,9 @@ import (
 // longer than an election, so the next leader gets it at once.
 const redeliverAfter = 2 * time.Second
 
+// maxMisses is how often a report is asked for again, in case the replica that answered was behind.
+const maxMisses = 10
+
 // inbox passes workers' reports to the loop in order, each once, and acknowledges one only when
 // its outcomes are in the journal.
 //
@@ -25,10 +28,17 @@ const redeliverAfter = 2 * time.Second
 type inbox struct {
 	*term
 	passed uint64
+}
 
-	// The stream ended at markEnd at the time mark. Zero when the core has been told of that.
-	mark    subjects.Millis
-	markEnd uint64
+// inboxEnd asks twice if the stream seems to end before the last report that was read. The core takes
+// that for a new stream, but it is also what a server says that has just woken and thinks that it still leads.
+func (e *Engine) inboxEnd(ctx context.Context, read uint64) (uint64, error) {
+	end, err := e.results.end(ctx)
+	if err != nil || end >= read || e.replicas() <= 1 {
+		return end, err
+	}
+	pause(ctx, askTimeout)
+	return e.results.end(ctx)
 }
 
 func (t *term) readInbox(ctx context.Context, position uint64) error {
@@ -47,8 +57,11 @@ func (t *term) readInbox(ctx context.Context, position uint64) error {
 	})
 	ticker := time.NewTicker(t.config.Core.InboxEvery)
 	defer ticker.Stop()
-	for {
-		var err error
+	// The first check brings what the last leader was given and did not get to.
+	for err := in.check(ctx); ; {
+		if err != nil {
+			t.status.trouble(err)
+		}
 		select {
 		case msg := <-deliveries:
 			err = in.deliver(ctx, msg)
@@ -57,10 +70,6 @@ func (t *term) readInbox(ctx context.Context, position uint64) error {
 		case <-ctx.Done():
 			return nil
 		}
-		if err != nil {
-			t.status.trouble(err)
-		}
-		in.tellIfRead(ctx)
 	}
 }
 
@@ -125,7 +134,7 @@ func (in *inbox) pass(ctx context.Context, sequence uint64, subject string, data
 }
 
 func (in *inbox) readThrough(ctx context.Context, end uint64) error {
-	for in.passed < end {
+	for misses := 0; in.passed < end; {
 		count, err := in.results.read(ctx, in.passed+1, func(msg *jetstream.RawStreamMsg) error {
 			in.pass(ctx, msg.Sequence, msg.Subject, msg.Data)
 			return ctx.Err()
@@ -133,9 +142,13 @@ func (in *inbox) readThrough(ctx context.Context, end uint64) error {
 		if err != nil {
 			return err
 		}
-		if count == 0 {
+		if count > 0 {
+			continue
+		}
+		if misses++; misses > maxMisses {
 			return in.skipRemoved(ctx, end)
 		}
+		pause(ctx, time.Duration(misses)*time.Millisecond)
 	}
 	return nil
 }
@@ -152,31 +165,25 @@ func (in *inbox) skipRemoved(ctx context.Context, end uint64) error {
 	return err
 }
 
-// check notes where the stream ends, after reading what the consumer has not brought since the last check.
+// check reads what the consumer has not brought, and tells the core that it has had every report.
 func (in *inbox) check(ctx context.Context) error {
-	if err := in.readThrough(ctx, in.markEnd); err != nil {
-		return err
-	}
-	in.tellIfRead(ctx)
 	asOf := now()
 	end, err := in.results.end(ctx)
 	if err == nil {
-		in.mark, in.markEnd = asOf, end
+		err = in.readThrough(ctx, end)
 	}
-	return err
-}
-
-func (in *inbox) tellIfRead(ctx context.Context) {
-	asOf := in.mark
-	if asOf == 0 || in.passed < in.markEnd {
-		return
+	if err != nil {
+		return err
 	}
-	in.mark = 0
 	in.post(ctx, func(l *core.Leader, now subjects.Millis) {
 		l.InboxRead(now, asOf)
+		if !in.unrivalled() {
+			l.Fence(now)
+		}
 		in.waiting = append(in.waiting, func(position uint64) {
 			in.status.advancing()
 			in.announce(position)
 		})
 	})
+	return nil
 }

@@ -21,6 +21,15 @@ var (
 	Cancel    = define("cancel", writes, (*core.Leader).Cancel)
 	Drain     = define("drain", writes, (*core.Leader).Drain)
 
+	Resume         = define("resume", writes, (*core.Leader).Resume)
+	MarkSucceeded  = define("mark_succeeded", writes, (*core.Leader).MarkSucceeded)
+	CancelFlow     = define("cancel_flow", writes, (*core.Leader).CancelFlow)
+	StartBackfill  = define("start_backfill", writes, (*core.Leader).StartBackfill)
+	CancelBackfill = define("cancel_backfill", writes, (*core.Leader).CancelBackfill)
+	Backfills      = define("backfills", reads, (*core.Leader).Backfills)
+	Parents        = define("parents", reads, (*core.Leader).Parents)
+	Dependants     = define("dependants", reads, (*core.Leader).Dependants)
+
 	Apps    = define("apps", reads, (*core.Leader).Apps)
 	Jobs    = define("jobs", reads, (*core.Leader).Jobs)
 	Job     = define("job", reads, (*core.Leader).Job)
@@ -63,11 +72,14 @@ var (
 // is on disk and this node has read it, so no answer is ever taken back, and history has whatever
 // has left the leader's memory.
 func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, request Request) (response Response, err error) {
+	if err := e.checkRoom(op.name); err != nil {
+		return response, err
+	}
 	var deadline <-chan time.Time
 	for {
 		var t *term
 		var leader, problem string
-		news := e.status.watch(func() { t, leader, problem = e.status.term, e.status.notice.Node, e.status.describe() })
+		news := e.status.watch(func() { t, leader, problem = e.status.term, e.status.otherLeader(), e.status.describe() })
 		switch {
 		case t != nil:
 			response, _, err = op.local(ctx, t, request)
@@ -94,6 +106,9 @@ func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, reques
 
 func (op Operation[Request, Response]) local(ctx context.Context, t *term, request Request) (Response, uint64, error) {
 	var response, none Response
+	if err := t.checkRoom(op.name); err != nil { // the leader's disk counts too
+		return none, 0, err
+	}
 	var refusal error
 	position, err := t.call(ctx, op.access, func(l *core.Leader, now subjects.Millis) { response, refusal = op.method(l, now, request) })
 	if err != nil {
@@ -102,13 +117,17 @@ func (op Operation[Request, Response]) local(ctx context.Context, t *term, reque
 	return response, position, refusal
 }
 
+// unrivalled reports whether no other node can be leading. If one may, only a write to the journal
+// shows that this one's view is still the truth.
+func (e *Engine) unrivalled() bool { return e.lease == nil || e.lease.Certain() }
+
 // call runs a request on the loop, and waits for the commit that covers it.
 func (t *term) call(ctx context.Context, a access, request event) (position uint64, err error) {
 	stored := make(chan uint64, 1)
 	select {
 	case t.requests <- func(l *core.Leader, now subjects.Millis) {
 		request(l, now)
-		if a == writes {
+		if a == writes || !t.unrivalled() {
 			l.Fence(now)
 		}
 		t.waiting = append(t.waiting, func(position uint64) { stored <- position })

@@ -44,6 +44,9 @@ func (e *Engine) Health() Health {
 	if !h.Ready {
 		h.Problem = s.describe()
 	}
+	if err := e.room(); err != nil {
+		h.Ready, h.Problem = false, err.Error()
+	}
 	return h
 }
 
@@ -57,6 +60,14 @@ type status struct {
 	aliveAt  time.Time       // of the leader, whichever node that is
 	position uint64
 	problem  string
+}
+
+// otherLeader is empty if the last one has fallen silent: a write that went to it would be left in doubt.
+func (s *status) otherLeader() string {
+	if time.Since(s.aliveAt) >= staleAfter {
+		return ""
+	}
+	return s.notice.Node
 }
 
 func (s *status) describe() string {

@@ -2,11 +2,12 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 )
 
 // stream reads by direct gets, which need no consumer and so survive the loss of any server.
@@ -24,13 +25,11 @@ func openStream(ctx context.Context, js jetstream.JetStream, name string) (strea
 	return stream{js, name, api}, nil
 }
 
-// state is answered only by the stream's leader, so it is never stale.
+// state waits out an election, and so is not stale.
 func (s stream) state(ctx context.Context) (jetstream.StreamState, error) {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	fresh, err := s.js.Stream(ctx, s.name)
+	fresh, err := streams.LookUp(ctx, s.js, s.name)
 	if err != nil {
-		return jetstream.StreamState{}, fmt.Errorf("asking NATS about %s: %w", s.name, err)
+		return jetstream.StreamState{}, err
 	}
 	return fresh.CachedInfo().State, nil
 }
@@ -51,22 +50,9 @@ const (
 
 // read passes on some messages from a sequence on: none if the replica that answers has none yet.
 func (s stream) read(ctx context.Context, from uint64, each func(*jetstream.RawStreamMsg) error) (count int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	batch, err := jetstreamext.GetBatch(ctx, s.js, s.name, readMessages, jetstreamext.GetBatchSeq(from), jetstreamext.GetBatchMaxBytes(readBytes))
+	messages, err := streams.Read(ctx, s.js, s.name, readMessages, jetstreamext.GetBatchSeq(from), jetstreamext.GetBatchMaxBytes(readBytes))
 	if err != nil {
-		return 0, fmt.Errorf("reading %s: %w", s.name, err)
-	}
-	// Gathered first, so that the time that each takes is not held against the server.
-	var messages []*jetstream.RawStreamMsg
-	for msg, err := range batch {
-		if errors.Is(err, jetstreamext.ErrNoMessages) {
-			break
-		}
-		if err != nil {
-			return 0, fmt.Errorf("reading %s: %w", s.name, err)
-		}
-		messages = append(messages, msg)
+		return 0, err
 	}
 	for _, msg := range messages {
 		if err := each(msg); err != nil {

@@ -61,7 +61,7 @@ var errFrozen = errors.New("this process was frozen, so its waiting fires must b
 
 // lead runs until ctx or the lease ends, or a commit fails.
 func (e *Engine) lead(ctx, held context.Context, f *follower) error {
-	inboxEnd, err := e.results.end(held)
+	inboxEnd, err := e.inboxEnd(held, f.state.Inbox())
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (t *term) hearWorkers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer unsubscribe(calls)
+	defer calls.Drain() //nolint:errcheck // those that have arrived are told that they were not taken
 
 	// The existing entries go in together, so that no route chooses among only the first of them.
 	var existing []kvstore.Event

@@ -11,6 +11,7 @@ import (
 	"github.com/synadia-io/orbit.go/jetstreamext"
 	"go.uber.org/zap"
 
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
 )
 
@@ -89,7 +90,7 @@ func (s *Store) readToEnd(ctx context.Context) error {
 func (s *Store) lookUp(ctx context.Context) (jetstream.Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return s.cfg.JS.Stream(ctx, subjects.HistoryStream)
+	return streams.LookUp(ctx, s.cfg.JS, subjects.HistoryStream)
 }
 
 // readBatch indexes some messages. It begins with the last one that the index has, to prove that

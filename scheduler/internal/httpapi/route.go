@@ -37,7 +37,7 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		token = ""
 	}
-	who, err := s.service.Authenticate(strings.TrimSpace(token))
+	who, err := s.service.Authenticate(r.Context(), strings.TrimSpace(token))
 	if err != nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeProblem(w, api.ProblemOf(err))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -101,7 +102,7 @@ func (r *Reader) Purge(ctx context.Context, app, name string, before time.Time) 
 }
 
 func (r *Reader) stream(ctx context.Context) (jetstream.Stream, error) {
-	stream, err := r.js.Stream(ctx, subjects.LogStream)
+	stream, err := streams.LookUp(ctx, r.js, subjects.LogStream)
 	if err != nil {
 		return nil, fmt.Errorf("open the log stream: %w", err)
 	}

@@ -22,6 +22,8 @@ const (
 	pollInterval = 100 * time.Millisecond
 	// stragglerWait is how long a follower waits for a chunk that the attempt's result has overtaken.
 	stragglerWait = 3 * time.Second
+	// replicaWait is for a chunk that is stored, but not yet on the replica that answered.
+	replicaWait = time.Second
 )
 
 // reading is one call of Read.
@@ -62,9 +64,9 @@ func (r *reading) run(ctx context.Context) error {
 				return err
 			}
 			continue
-		case ended && (!r.query.Follow || !r.counted() || r.expired() || time.Since(lastNews) > stragglerWait):
+		case ended && (!r.counted() || r.expired() || time.Since(lastNews) >= r.patience()):
 			return r.noteEnd()
-		case !r.query.Follow:
+		case !ended && !r.query.Follow:
 			return nil
 		}
 
@@ -77,6 +79,18 @@ func (r *reading) run(ctx context.Context) error {
 		if r.attempt, err = r.query.Current(ctx); err != nil {
 			return err
 		}
+	}
+}
+
+// patience is how long to wait for the missing chunks of an attempt that has ended.
+func (r *reading) patience() time.Duration {
+	switch {
+	case r.query.Follow:
+		return stragglerWait
+	case r.stream.Config.Replicas > 1:
+		return replicaWait
+	default:
+		return 0
 	}
 }
 

@@ -3,22 +3,20 @@ package logs
 import (
 	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
 )
 
 // One batch is all of a log that a reader holds at a time.
 const (
-	batchMessages  = 4096
-	batchBytes     = 2 << 20
-	requestTimeout = 30 * time.Second
+	batchMessages = 4096
+	batchBytes    = 2 << 20
 )
 
 // cursor is a place on one subject of the log stream. It is a time until it has passed a message.
@@ -36,29 +34,12 @@ func (c *cursor) next(ctx context.Context, limit int) ([]*jetstream.RawStreamMsg
 	if c.sequence > 0 {
 		start = jetstreamext.GetBatchSeq(c.sequence)
 	}
-	request, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	answers, err := jetstreamext.GetBatch(request, c.js, subjects.LogStream, limit,
-		start, jetstreamext.GetBatchSubject(c.subject), jetstreamext.GetBatchMaxBytes(batchBytes))
-	if err != nil {
-		return nil, fmt.Errorf("read logs: %w", err)
-	}
-	var batch []*jetstream.RawStreamMsg
-	for msg, err := range answers {
-		if errors.Is(err, jetstreamext.ErrNoMessages) {
-			return batch, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("read logs: %w", err)
-		}
-		batch = append(batch, msg)
+	batch, err := streams.Read(ctx, c.js, subjects.LogStream, limit, start, jetstreamext.GetBatchSubject(c.subject), jetstreamext.GetBatchMaxBytes(batchBytes))
+	for _, msg := range batch {
 		// The sequence comes in a header, which a worker could have set. The cursor moves on all the same.
 		c.sequence = max(c.sequence, msg.Sequence) + 1
 	}
-	// The library ends a batch in silence when its time is up.
-	if err := request.Err(); err != nil {
-		return nil, fmt.Errorf("read logs: %w", err)
-	}
-	return batch, nil
+	return batch, err
 }
 
 // hasMore reports whether the subject went on after a batch when the server began to send it.

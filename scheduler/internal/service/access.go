@@ -1,6 +1,9 @@
 package service
 
 import (
+	"context"
+	"errors"
+
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -26,15 +29,27 @@ const (
 // allApps is the scope of a request that names no app.
 const allApps = ""
 
-// Authenticate says whose a token is.
-func (s *Service) Authenticate(token string) (Principal, error) {
+var admin = Principal{Name: "admin", granted: administer}
+
+// Authenticate says whose a token is. The admin token of any scheduler is good on all.
+func (s *Service) Authenticate(ctx context.Context, token string) (Principal, error) {
 	switch {
 	case token == "":
 		return Principal{}, job.Refuse(api.ErrUnauthorized, "a token is required: the admin's is in %s, in the scheduler's data folder", auth.AdminTokenFile)
-	case !auth.Equal(s.cfg.AdminToken, token):
-		return Principal{}, job.Refuse(api.ErrUnauthorized, "the token is not valid: the admin's is in %s, in the scheduler's data folder", auth.AdminTokenFile)
+	case auth.Equal(s.cfg.AdminToken, token):
+		return admin, nil
 	}
-	return Principal{Name: "admin", granted: administer}, nil
+	err := auth.ErrUnknownToken
+	if s.cfg.Tokens != nil {
+		err = s.cfg.Tokens.VerifyAdmin(ctx, token)
+	}
+	switch {
+	case errors.Is(err, auth.ErrUnknownToken):
+		return Principal{}, job.Refuse(api.ErrUnauthorized, "the token is not valid: the admin's is in %s, in the scheduler's data folder", auth.AdminTokenFile)
+	case err != nil:
+		return Principal{}, fromStore(err)
+	}
+	return admin, nil
 }
 
 // may is the one check of permission. Every use case makes it, for each app that it touches.

@@ -57,7 +57,7 @@ func (s *Service) WorkerToken(ctx context.Context, who Principal, app string) (a
 	if err := who.may(administer, app); err != nil {
 		return api.WorkerToken{}, err
 	}
-	if s.cfg.Tokens == nil {
+	if !s.cfg.IssuesTokens {
 		return api.WorkerToken{}, job.Refuse(job.ErrConflict,
 			"this scheduler uses an existing NATS, so it has no worker tokens: the operator's NATS credentials apply")
 	}
@@ -68,7 +68,7 @@ func (s *Service) WorkerToken(ctx context.Context, who Principal, app string) (a
 	if err != nil {
 		return api.WorkerToken{}, fromStore(err)
 	}
-	return api.WorkerToken{App: app, Token: token, NATSURL: s.cfg.NATSURL}, nil
+	return api.WorkerToken{App: app, Token: token, NATSURL: s.cfg.NATSURL()}, nil
 }
 
 // Workers lists the workers of an app, or of all.
@@ -87,7 +87,7 @@ func (s *Service) Drain(ctx context.Context, who Principal, drain api.Drain) ([]
 	if drain.Worker == "" {
 		return nil, wrong("worker", "is required: give a worker's name or id")
 	}
-	return withHandlers(engine.Drain.Do(ctx, s.cfg.Engine, core.Drain(drain)))
+	return withHandlers(engine.Drain.Do(ctx, s.cfg.Engine, core.Drain{App: drain.App, Worker: drain.Worker}))
 }
 
 // withHandlers keeps null out of the answer.

@@ -21,12 +21,14 @@ type Config struct {
 	Engine  *engine.Engine
 	History *history.Store
 	Logs    *logs.Reader
-	// Tokens is nil on an existing NATS, where the operator's credentials apply.
-	Tokens     *auth.Tokens
-	AdminToken string
-	Version    string
+	// Tokens may be nil, and then only AdminToken is accepted.
+	Tokens *auth.Tokens
+	// IssuesTokens is false on an existing NATS, where workers use the operator's credentials.
+	IssuesTokens bool
+	AdminToken   string
+	Version      string
 	// NATSURL is where workers connect. It is shown to callers, so it must hold no credential.
-	NATSURL string
+	NATSURL func() string
 }
 
 // Service is safe for concurrent use. Its errors wrap job's kinds of refusal, or api.ErrUnauthorized.
@@ -55,10 +57,11 @@ func (s *Service) Status(ctx context.Context, who Principal) (api.Status, error)
 	}
 	health := s.cfg.Engine.Health()
 	status := api.Status{
-		Version: s.cfg.Version, NATSURL: s.cfg.NATSURL,
+		Version: s.cfg.Version, NATSURL: s.cfg.NATSURL(),
 		Node: health.Node, Leader: health.Leader, Leading: health.Leading, Ready: health.Ready, Problem: health.Problem,
 		Position: health.Position, Discarded: health.Discarded, HistoryBytes: s.cfg.History.Usage().StreamBytes,
 	}
+	status.Replicas = s.cfg.Engine.Replicas(ctx)
 	if !status.Ready {
 		return status, nil
 	}

@@ -24,12 +24,13 @@ const (
 	minLogBytes        = 1 << 20
 )
 
-const maxReplicas = 5
+const clusterReplicas, maxReplicas = 3, 5
 
 // Codes of the server's that the client has no names for.
 const (
 	codeNoPlacement    jetstream.ErrorCode = 10005
 	codeNoLeader       jetstream.ErrorCode = 10008
+	codeOffline        jetstream.ErrorCode = 10118
 	codeNotClustered   jetstream.ErrorCode = 10074
 	codeNoStorage      jetstream.ErrorCode = 10047
 	codeStreamTooLarge jetstream.ErrorCode = 10122
@@ -37,7 +38,7 @@ const (
 
 // Config is what may vary. Zero values are the defaults.
 type Config struct {
-	// Replicas is one by default, but zero leaves streams that exist as they are.
+	// Replicas is by default what the streams have, or else three on a cluster and one on a single server.
 	Replicas  int
 	LogMaxAge time.Duration
 	// LogMaxBytes is halved until it is at most half of what NATS can store, so that logs leave room for the journal.
@@ -69,15 +70,20 @@ func Ensure(ctx context.Context, js jetstream.JetStream, config Config) error {
 	if err := checkSubjects(ctx, js, wanted); err != nil {
 		return err
 	}
+	fresh := 1 // replicas of a new stream
+	if js.Conn().ConnectedClusterName() != "" {
+		fresh = clusterReplicas
+	}
 	existing := make(map[string]*jetstream.StreamConfig)
 	for i := range wanted {
 		stream, err := insist(ctx, func(ctx context.Context) (jetstream.Stream, error) { return js.Stream(ctx, wanted[i].Name) })
 		if err == nil {
 			existing[wanted[i].Name] = &stream.CachedInfo().Config
+			fresh = stream.CachedInfo().Config.Replicas
 		} else if !errors.Is(err, jetstream.ErrStreamNotFound) {
 			return fmt.Errorf("look up stream %s: %w", wanted[i].Name, err)
 		}
-		if err := adapt(&wanted[i], existing[wanted[i].Name], config.Replicas); err != nil {
+		if err := adapt(&wanted[i], existing[wanted[i].Name], config.Replicas, fresh); err != nil {
 			return err
 		}
 	}
@@ -114,9 +120,9 @@ func (c Config) validate() error {
 }
 
 // adapt fits a stream of the layout to the number of replicas, and to its old self if it has one.
-func adapt(stream, old *jetstream.StreamConfig, replicas int) error {
+func adapt(stream, old *jetstream.StreamConfig, replicas, fresh int) error {
 	if old == nil {
-		stream.Replicas = cmp.Or(replicas, 1)
+		stream.Replicas = cmp.Or(replicas, fresh)
 		if stream.Replicas > 1 {
 			stream.PersistMode = jetstream.DefaultPersistMode
 		}
@@ -184,7 +190,7 @@ func mend(err error) string {
 	case lacksStorage(err):
 		return "; free some disk, or raise max_file_store of the NATS server or max_file of the account"
 	case ok && (refusal.ErrorCode == codeNotClustered || refusal.ErrorCode == codeNoPlacement):
-		return "; each replica needs a running server of a NATS cluster, so add servers or ask for fewer replicas"
+		return "; each replica needs a running server of a NATS cluster, so add servers or ask for fewer replicas with --replicas"
 	default:
 		return ""
 	}

@@ -6,13 +6,23 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
 const (
-	firstTimeout = 500 * time.Millisecond
-	patience     = 30 * time.Second
+	firstTimeout   = 500 * time.Millisecond
+	longestTimeout = 2 * time.Second
+	patience       = 30 * time.Second
 )
+
+// Passing reports whether an error may be only that of a cluster whose servers are still finding each other.
+func Passing(err error) bool {
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
+		return refusal.ErrorCode == codeNoLeader || refusal.ErrorCode == codeOffline || refusal.ErrorCode == codeNoPlacement && !lacksStorage(err)
+	}
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders)
+}
 
 // insist repeats a request that got no answer, and gives it longer each time. A cluster answers
 // none while it elects a leader, and only one of several that change the same stream at once.
@@ -26,7 +36,7 @@ func insist[T any](ctx context.Context, request func(context.Context) (T, error)
 		answer, err := request(try)
 		switch refusal, refused := errors.AsType[*jetstream.APIError](err); {
 		case errors.Is(err, context.DeadlineExceeded):
-			timeout *= 2
+			timeout = min(2*timeout, longestTimeout)
 		case err != nil && (!refused || refusal.ErrorCode != codeNoLeader):
 			err = backoff.Permanent(err)
 		}

@@ -20,13 +20,21 @@ const shortestDedupWindow = 100 * time.Millisecond
 // OfBucket names the stream behind a key-value bucket.
 func OfBucket(name string) string { return "KV_" + name }
 
+// Names lists the streams, those behind buckets included.
+func Names() (names []string) {
+	for _, stream := range layout(Config{}) {
+		names = append(names, stream.Name)
+	}
+	return names
+}
+
 // layout is every stream as it is on a single server. Those with no limits are trimmed by the
 // leader, which alone knows what is still needed.
 func layout(config Config) []jetstream.StreamConfig {
 	const every = subjects.Any
-	// Without direct gets, only the stream's leader answers a read, so none is stale.
 	lease := bucket(subjects.LeaseBucket, "Which scheduler tries to lead")
 	lease.MaxAge, lease.PersistMode = kvstore.LeaseLife, jetstream.AsyncPersistMode
+	lease.AllowDirect = false // the client reads before it creates a key, and must not get a stale answer
 	workers := bucket(subjects.WorkerBucket, "The last heartbeat of each worker")
 	workers.MaxAge, workers.PersistMode = config.WorkerTTL, jetstream.AsyncPersistMode
 	jobs := bucket(subjects.JobBucket, "A copy of the jobs, for people to read")
@@ -62,6 +70,13 @@ func layout(config Config) []jetstream.StreamConfig {
 			Subjects:    []string{subjects.AllHistory},
 			AllowDirect: true,
 		},
+		{
+			Name:        subjects.AuditStream,
+			Description: "Who changed what",
+			Subjects:    []string{subjects.AllAudit},
+			DenyDelete:  true,
+		},
+		bucket(subjects.AccessBucket, "Users, and hashes of their sessions and tokens"),
 		lease, workers, jobs,
 		bucket(subjects.TokenBucket, "Hashes of credentials"),
 		{
@@ -93,5 +108,6 @@ func bucket(name, description string) jetstream.StreamConfig {
 		MaxMsgsPerSubject: 1,
 		Discard:           jetstream.DiscardNew,
 		DenyDelete:        true,
+		AllowDirect:       true,
 	}
 }

@@ -1,0 +1,48 @@
+package scheduler
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+
+	"go.uber.org/zap"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// front answers HTTP from the first moment. Until there is an API, it says what the start is waiting for.
+type front struct {
+	log    *zap.Logger
+	reason atomic.Pointer[string]
+	api    atomic.Pointer[http.Handler]
+}
+
+func newFront(log *zap.Logger) *front {
+	f := &front{log: log}
+	f.reason.Store(new("starting"))
+	return f
+}
+
+func (f *front) waiting(reason string) {
+	if *f.reason.Swap(&reason) != reason {
+		f.log.Info(reason)
+	}
+}
+
+func (f *front) open(handler http.Handler) { f.api.Store(&handler) }
+
+func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch handler := f.api.Load(); {
+	case handler != nil:
+		(*handler).ServeHTTP(w, r)
+	case r.URL.Path == "/healthz":
+		fmt.Fprintln(w, "ok")
+	default:
+		problem := api.ProblemOf(job.Refuse(job.ErrUnavailable, "not ready: %s", *f.reason.Load()))
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.WriteHeader(problem.Status)
+		_ = json.NewEncoder(w).Encode(problem) // it fails if the caller has gone
+	}
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+)
+
+const (
+	// resendAfter doubles with each try, so that a slow store gets its time.
+	resendAfter = 250 * time.Millisecond
+	resendPause = 20 * time.Millisecond
+)
+
+var errRival = errors.New("another leader has written to it")
+
+// storeThroughElections sends a batch until it is stored. When the journal's replicas change their
+// leader, a write is refused or vanishes, which need not end the term. The fence lets only one copy in.
+func (e *Engine) storeThroughElections(ctx context.Context, batch []*nats.Msg) (*jetstream.PubAck, error) {
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	for wait := resendAfter; ; {
+		try, cancel := context.WithTimeout(ctx, wait)
+		ack, err := e.storeAtomically(try, batch)
+		cancel()
+		switch refusal, refused := errors.AsType[*jetstream.APIError](err); {
+		case err == nil:
+			return ack, nil
+		case errors.Is(err, context.DeadlineExceeded):
+			wait *= 2
+		case refused && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant):
+			if ack, err := e.findStored(ctx, batch); ack != nil || err != nil {
+				return ack, err
+			}
+		case refused && refusal.Code < 500:
+			return nil, err
+		}
+		if !pause(ctx, resendPause) {
+			return nil, err
+		}
+	}
+}
+
+// findStored tells whether what took a batch's place is an earlier copy of it. A rival's first
+// message would name its election. It returns nothing if it cannot tell yet.
+func (e *Engine) findStored(ctx context.Context, batch []*nats.Msg) (*jetstream.PubAck, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*resendAfter)
+	defer cancel()
+	first, _ := strconv.ParseUint(batch[0].Header.Get(positionHeader), 10, 64)
+	switch msg, err := e.journal.api.GetMsg(ctx, first); {
+	case err != nil:
+		return nil, nil //nolint:nilerr // the replica that answered may be behind
+	case !fenced(msg) || msg.Subject != batch[0].Subject || !bytes.Equal(msg.Data, batch[0].Data):
+		return nil, errRival
+	default:
+		return &jetstream.PubAck{Sequence: first + uint64(len(batch)) - 1}, nil
+	}
+}
+
+// Replicas describes the copies of the journal. It is empty if there is only one, or if no server answers within a second.
+func (e *Engine) Replicas(ctx context.Context) (replicas []api.Replica) {
+	if e.replicas() <= 1 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	journal, err := e.config.JS.Stream(ctx, e.journal.name)
+	if err != nil || journal.CachedInfo().Cluster == nil {
+		return nil
+	}
+	cluster := journal.CachedInfo().Cluster
+	if cluster.Leader != "" {
+		replicas = append(replicas, api.Replica{Server: cluster.Leader, State: "leader"})
+	}
+	for _, peer := range cluster.Replicas {
+		replica := api.Replica{Server: peer.Name, State: "current"}
+		switch {
+		case peer.Offline:
+			replica.State = "offline"
+		case cluster.Leader == "":
+			replica.State = "electing"
+		case !peer.Current:
+			replica.State, replica.Lag = "behind", peer.Lag
+		}
+		replicas = append(replicas, replica)
+	}
+	slices.SortFunc(replicas, func(a, b api.Replica) int { return cmp.Compare(a.Server, b.Server) })
+	return replicas
+}
