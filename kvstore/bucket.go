@@ -30,6 +30,8 @@ type Bucket[T any] struct {
 	js jetstream.JetStream
 	// streams reads from a stream's leader, which the newer client cannot be told to do.
 	streams nats.JetStreamManager
+	// skipped, if set, hears of each value that Changes cannot decode.
+	skipped func(subject string, err error)
 }
 
 // Entry is a key at one revision.

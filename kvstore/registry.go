@@ -24,12 +24,13 @@ type Event struct {
 	Stored time.Time
 }
 
-// NewRegistry opens the registry.
-func NewRegistry(ctx context.Context, js jetstream.JetStream) (*Registry, error) {
+// NewRegistry opens the registry. Watch tells skipped, which may be nil, of each heartbeat that it cannot decode.
+func NewRegistry(ctx context.Context, js jetstream.JetStream, skipped func(subject string, err error)) (*Registry, error) {
 	bucket, err := Open[subjects.Heartbeat](ctx, js, subjects.WorkerBucket)
 	if err != nil {
 		return nil, err
 	}
+	bucket.skipped = skipped
 	return &Registry{bucket: bucket}, nil
 }
 

@@ -27,7 +27,7 @@ func TestTheRegistryTellsEachChangeOnceThroughRestarts(t *testing.T) {
 	beat("no-app", good)
 
 	js := n.connect()
-	registry, err := kvstore.NewRegistry(t.Context(), js)
+	registry, err := kvstore.NewRegistry(t.Context(), js, nil)
 	require.NoError(t, err)
 	events, ended := make(chan string, 100), make(chan error, 1)
 	go func() {

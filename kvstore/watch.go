@@ -50,6 +50,8 @@ func (c *Changes[T]) Read(ctx context.Context, each func(Entry[T])) error {
 			c.revision, c.stored = msg.Sequence, msg.Time
 			if entry, err := c.bucket.decode(msg); err == nil {
 				each(entry)
+			} else if c.bucket.skipped != nil {
+				c.bucket.skipped(msg.Subject, err)
 			}
 		}
 		if len(batch) == 0 && err != nil {

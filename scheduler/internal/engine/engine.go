@@ -74,7 +74,7 @@ func New(ctx context.Context, config Config) (e *Engine, err error) {
 	if e.trail, err = audit.Open(ctx, config.JS, config.AuditMaxBytes); err != nil {
 		return nil, err
 	}
-	if e.registry, err = kvstore.NewRegistry(ctx, config.JS); err != nil {
+	if e.registry, err = kvstore.NewRegistry(ctx, config.JS, e.discard); err != nil {
 		return nil, err
 	}
 	if e.listings, err = kvstore.Open[subjects.Listing](ctx, config.JS, subjects.JobBucket); err != nil {
