@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
+	"github.com/jetjob/jetjob/scheduler/internal/datadir"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/subjects"
 )
@@ -27,13 +30,12 @@ const (
 	patience          = 5 * time.Second
 )
 
-// ErrReopen means that a write has failed for want of room, and that there is room again.
-var ErrReopen = errors.New("the store must be opened again")
+var errReopen = errors.New("a write has failed for want of room, and there is room again")
 
 // Config describes a Guard.
 type Config struct {
-	// Space measures the disk.
-	Space func() (free, total int64, err error)
+	// Dir is the data folder.
+	Dir string
 	// Reserve is 1 GiB by default, or a tenth of a smaller disk.
 	Reserve int64
 	Log     *zap.Logger
@@ -50,7 +52,7 @@ type Guard struct {
 
 // New measures the disk once.
 func New(config Config) (*Guard, error) {
-	free, total, err := config.Space()
+	free, total, err := datadir.Space(config.Dir)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("measure the data folder's disk: %w", err)
@@ -91,10 +93,11 @@ func (g *Guard) Room() error {
 
 // AwaitRoom returns once the store may be opened. Recovering a stream takes room too.
 func (g *Guard) AwaitRoom(ctx context.Context) error {
-	if free := g.free.Load(); free < g.openFrom() {
-		g.config.Log.Error("the disk is full, so the scheduler waits for room", zap.String("free", size(free)), zap.String("needed", size(g.openFrom())))
-	}
-	for g.measure() < g.openFrom() {
+	for first := true; !g.mayOpen(); first = false {
+		if first {
+			g.config.Log.Error("the disk is full, so the scheduler waits for room",
+				zap.String("free", size(g.free.Load())), zap.String("needed", size(g.openFrom())))
+		}
 		if !pause(ctx) {
 			return ctx.Err()
 		}
@@ -102,15 +105,15 @@ func (g *Guard) AwaitRoom(ctx context.Context) error {
 	return nil
 }
 
-// Run sheds as needed. It returns nil when ctx ends, or ErrReopen.
+// Run sheds as needed. It returns nil when ctx ends, or an error that Explains knows when the store should be opened again.
 func (g *Guard) Run(ctx context.Context, js jetstream.JetStream, past *history.Store) error {
 	if g == nil {
 		return nil
 	}
 	for {
 		free := g.measure()
-		if g.Failed() && free >= g.openFrom() {
-			return ErrReopen
+		if g.failed.Load() && g.mayOpen() {
+			return errReopen
 		}
 		g.report(free)
 		var allowance int64
@@ -125,9 +128,19 @@ func (g *Guard) Run(ctx context.Context, js jetstream.JetStream, past *history.S
 	}
 }
 
+// mayOpen also tries a write, since free space shows neither a quota nor a want of inodes.
+func (g *Guard) mayOpen() bool {
+	if g.measure() < g.openFrom() {
+		return false
+	}
+	probe := filepath.Join(g.config.Dir, "probe")
+	defer os.Remove(probe)
+	return !isFull(os.WriteFile(probe, make([]byte, 256<<10), 0o600))
+}
+
 // measure keeps the last figure if there is no new one.
 func (g *Guard) measure() int64 {
-	if free, _, err := g.config.Space(); err == nil {
+	if free, _, err := datadir.Space(g.config.Dir); err == nil {
 		g.free.Store(free)
 	}
 	return g.free.Load()

@@ -1,6 +1,7 @@
 package diskguard
 
 import (
+	"errors"
 	"strings"
 	"syscall"
 
@@ -8,8 +9,15 @@ import (
 	"go.uber.org/zap/zapcore"
 )
 
-// Failed reports whether the store has met a full disk.
-func (g *Guard) Failed() bool { return g.failed.Load() }
+// Explains reports whether a full disk is why the scheduler stopped, so that it should start again.
+func Explains(err error) bool { return errors.Is(err, errReopen) || isFull(err) }
+
+// isFull goes by the words, because the server's errors come as text.
+func isFull(err error) bool { return err != nil && saysFull(err.Error()) }
+
+func saysFull(text string) bool {
+	return strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, syscall.EDQUOT.Error())
+}
 
 // Listen returns a logger for the NATS server, whose log is the only place where it tells of every
 // failed write: its health check knows only of some.
@@ -30,8 +38,7 @@ func (e ear) With([]zapcore.Field) zapcore.Core { return e }
 
 func (e ear) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
 	// The server also logs what clients send, such as a subject that was denied. Those lines name the client.
-	if text := entry.Message; e.Enabled(entry.Level) && !strings.Contains(text, " - cid:") &&
-		(strings.Contains(text, syscall.ENOSPC.Error()) || strings.Contains(text, syscall.EDQUOT.Error())) {
+	if e.Enabled(entry.Level) && saysFull(entry.Message) && !strings.Contains(entry.Message, " - cid:") {
 		e.guard.failed.Store(true)
 	}
 	return checked
