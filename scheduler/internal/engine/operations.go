@@ -72,11 +72,11 @@ var (
 // is on disk and this node has read it, so no answer is ever taken back, and history has whatever
 // has left the leader's memory.
 func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, request Request) (response Response, err error) {
-	if err := e.checkRoom(op.name); err != nil {
-		return response, err
-	}
 	var deadline <-chan time.Time
 	for {
+		if err := e.checkRoom(op.name); err != nil {
+			return response, err
+		}
 		var t *term
 		var leader, problem string
 		news := e.status.watch(func() { t, leader, problem = e.status.term, e.status.otherLeader(), e.status.describe() })
