@@ -1,0 +1,186 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
+	"github.com/jetjob/jetjob/test/harness"
+)
+
+func TestWorkerStartsBeforeTheScheduler(t *testing.T) {
+	t.Parallel()
+	n, w := harness.NewNATS(t, ""), harness.NewWitness(t)
+	early := w.StartWorker(harness.Access{URL: n.URL, App: app}, "--name=early")
+	harness.Await(t, "the worker to miss NATS", func() bool { return strings.Contains(early.Output(), "WARN") })
+	n.Start()
+	n.AwaitReady()
+	s := harness.StartScheduler(t, harness.SchedulerConfig{NATSURL: n.URL})
+	s.Apply(jobFile("hello", ""))
+	run := s.AwaitEnd(s.Trigger(job.Trigger{App: app, Job: "hello"}))
+	require.Equal(t, job.Succeeded, run.Status)
+	requireAgreement(t, w.All(), run)
+}
+
+// bucket reads the values of a bucket by key, with requests that the observer may make.
+func bucket[V any](t *testing.T, js jetstream.JetStream, name string) map[string]V {
+	t.Helper()
+	kv, err := js.KeyValue(t.Context(), name)
+	require.NoError(t, err)
+	watcher, err := kv.WatchAll(t.Context())
+	require.NoError(t, err)
+	defer func() { _ = watcher.Stop() }() // its consumer expires anyway
+	values := map[string]V{}
+	for entry := <-watcher.Updates(); entry != nil; entry = <-watcher.Updates() {
+		if entry.Operation() == jetstream.KeyValuePut {
+			var value V
+			require.NoError(t, json.Unmarshal(entry.Value(), &value))
+			values[entry.Key()] = value
+		}
+	}
+	return values
+}
+
+func TestBucketsShowWorkersAndJobs(t *testing.T) {
+	s := embedded(t)
+	w := s.worker("a", "--slots=7", "--label=zone=eu")
+	js := s.observe()
+	beats := slices.Collect(maps.Values(bucket[subjects.Heartbeat](t, js, subjects.WorkerBucket)))
+	require.Len(t, beats, 1)
+	assert.Equal(t, []any{"a", 7, []string{"witness"}, map[string]string{"zone": "eu"}}, []any{beats[0].Name, beats[0].Slots, beats[0].Handlers, beats[0].Labels})
+	registry, err := js.Stream(t.Context(), "KV_"+subjects.WorkerBucket)
+	require.NoError(t, err)
+	assert.Equal(t, 90*time.Second, registry.CachedInfo().Config.MaxAge)
+
+	w.Stop()
+	assert.Empty(t, bucket[subjects.Heartbeat](t, js, subjects.WorkerBucket))
+	s.AwaitWorkers(app)
+
+	s.Apply(jobFile("kept", ""), jobFile("dropped", ""))
+	s.await("both jobs in the bucket", func() bool { return len(bucket[subjects.Listing](t, js, subjects.JobBucket)) == 2 })
+	s.Apply(jobFile("kept", "title: Edited, paused: true"))
+	require.NoError(t, s.Client.DeleteJob(t.Context(), ref("dropped"), 0))
+	s.crash()
+	js = s.observe()
+	s.await("the bucket to follow", func() bool {
+		jobs := bucket[subjects.Listing](t, js, subjects.JobBucket)
+		kept := jobs["shop.kept"]
+		return len(jobs) == 1 && kept.Paused && kept.Spec.Title == "Edited"
+	})
+}
+
+type response struct {
+	StatusCode int
+	Body       []byte
+}
+
+func (s *site) get(path, token string) response {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.URL+path, nil)
+	require.NoError(s.t, err)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	answer, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	require.NoError(s.t, err)
+	return response{answer.StatusCode, body}
+}
+
+func TestFreshInstallationIsClosed(t *testing.T) {
+	s := embedded(t)
+	other := harness.StartScheduler(t, harness.SchedulerConfig{})
+	for _, name := range []string{"admin.token", "nats-observer.json"} {
+		info, err := os.Stat(filepath.Join(s.Data, name))
+		require.NoError(t, err)
+		assert.Equal(t, fs.FileMode(0o600), info.Mode(), name)
+	}
+
+	access := s.Access(app)
+	strangers := []string{"", "wrong", other.Token, other.Access(app).Token}
+	for _, token := range append(strangers, access.Token) {
+		assert.Equal(t, http.StatusUnauthorized, s.get(api.Prefix+"/jobs", token).StatusCode)
+	}
+	assert.Equal(t, http.StatusOK, s.get(api.Prefix+"/jobs", s.Token).StatusCode)
+	for _, token := range append(strangers, s.Token) {
+		_, err := nats.Connect(s.NATSURL, nats.Token(token), nats.Timeout(harness.Patience))
+		require.ErrorIs(t, err, nats.ErrAuthorization)
+	}
+
+	s.Apply(jobFile("private", ""))
+	id := s.trigger("private")
+	mistaken := s.Access("bank")
+	mistaken.App = app
+	w := s.witness.StartWorker(mistaken, "--name=mistaken")
+	s.await("the worker with another app's token to complain", func() bool { return strings.Contains(w.Output(), "credential") })
+	s.AwaitWorkers(app)
+	s.workerWith(access, "rightful")
+	s.ends(id, job.Succeeded)
+	assert.Equal(t, []string{"rightful"}, each(s.witness.All(), workerOf))
+	for _, secret := range []string{s.Token, access.Token, mistaken.Token} {
+		assert.NotContains(t, s.Output()+w.Output(), secret)
+	}
+}
+
+func TestMalformedMessagesBlockNothing(t *testing.T) {
+	s := external(t)
+	s.worker("a")
+	s.Apply(jobFile("tick", "schedule: {every: 200ms}, misfire: all"), jobFile("talk", "params: {lines: 3}"))
+	conn := s.observe().Conn()
+	workers, err := s.Client.Workers(t.Context(), app)
+	require.NoError(t, err)
+	id := workers[0].ID
+	status := func() api.Status {
+		status, err := s.Client.Status(t.Context())
+		require.NoError(t, err)
+		return status
+	}
+	malformed := []string{"", "not JSON", `{"v":1,"results":[`, `[1]`}
+
+	for _, subject := range []string{
+		subjects.Results(app, id), subjects.Claims(app, id), subjects.Heartbeats(app, "stranger"), subjects.Notices,
+		subjects.Calls(status().Node, "apply"), subjects.JournalEntries, subjects.JournalCheckpoints, subjects.Triggers(app, id),
+	} {
+		for _, data := range malformed {
+			before := status().Discarded
+			require.NoError(t, conn.Publish(subject, []byte(data)))
+			s.await(fmt.Sprintf("%q on %s to be counted", data, subject), func() bool { return status().Discarded > before })
+		}
+		s.AwaitReady()
+		s.awaitFireAfter("tick", time.Now())
+	}
+	// These are read by workers, or only when they are needed.
+	for _, subject := range []string{
+		subjects.Deliveries(app, id), subjects.Signals(app, id), subjects.Absences(app, id), subjects.Logs(app, "talk"), subjects.Checkpoint("stray"),
+		"jetjob.history.facts", "jetjob.history.kept", "$KV." + subjects.JobBucket + ".shop.tick", "$KV." + subjects.LeaseBucket + ".leader",
+	} {
+		for _, data := range malformed {
+			require.NoError(t, conn.Publish(subject, []byte(data)))
+		}
+	}
+	require.NoError(t, conn.Flush())
+	s.awaitFireAfter("tick", time.Now())
+	s.crash()
+	s.awaitFireAfter("tick", time.Now())
+	assert.Len(t, s.log(s.ends(s.trigger("talk"), job.Succeeded).ID), 3)
+	requireNoFailure(t, s.requireAccounted("tick"))
+}
