@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/jetjob/jetjob/subjects/job"
@@ -13,7 +14,27 @@ import (
 // once, that long after anchor or at Start if that is later; compile it again with a
 // new anchor when the run ends. Start and End are inclusive. Jitter is described but
 // not applied.
+//
+// A calendar is described, but every day counts as a working day. For the true times of
+// a schedule that has one, use CompileOn.
 func Compile(spec job.Schedule, anchor time.Time) (Schedule, error) {
+	return CompileOn(spec, anchor, nil, nil)
+}
+
+// CompileOn is Compile with the calendar that spec names, and the pins that Repin last gave, if any.
+// Start and End apply to where a fire is after any move.
+func CompileOn(spec job.Schedule, anchor time.Time, calendar *Calendar, pins []job.Pin) (Schedule, error) {
+	compiled, err := compileUnbounded(spec, anchor, cmp.Or(calendar, everyDay), pins)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Start.IsZero() && spec.End.IsZero() && spec.Jitter == 0 {
+		return compiled, nil
+	}
+	return &bounded{inner: compiled, start: spec.Start, end: spec.End, jitter: spec.Jitter.Std()}, nil
+}
+
+func compileUnbounded(spec job.Schedule, anchor time.Time, calendar *Calendar, pins []job.Pin) (outlined, error) {
 	if err := spec.Validate(); err != nil {
 		return nil, err
 	}
@@ -38,10 +59,14 @@ func Compile(spec job.Schedule, anchor time.Time) (Schedule, error) {
 	default:
 		compiled = &once{at: spec.At.In(location)}
 	}
-	if spec.Start.IsZero() && spec.End.IsZero() && spec.Jitter == 0 {
+	if spec.Calendar == "" {
 		return compiled, nil
 	}
-	return &bounded{inner: compiled, start: spec.Start, end: spec.End, jitter: spec.Jitter.Std()}, nil
+	wrapped := newRostered(compiled, parsed.zone, calendarRule{spec.Calendar, spec.OnExcluded, spec.WorkingDay}, calendar, pins)
+	if g, ok := compiled.(*grid); ok && wrapped.roster.step != 0 && g.every < 24*time.Hour {
+		return nil, &job.FieldError{Field: "schedule.on_excluded", Message: "an interval under 24h fires on every working day anyway, so there is nothing to move: remove on_excluded"}
+	}
+	return wrapped, nil
 }
 
 // Location returns the zone that a schedule is read in: that of its cron prefix, or

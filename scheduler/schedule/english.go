@@ -22,6 +22,7 @@ func english(o outline) string {
 	default:
 		clauses = []string{"once, on " + instant(o.at)}
 	}
+	clauses = englishCalendar(clauses, o.calendar)
 	if !o.start.IsZero() {
 		clauses = append(clauses, "from "+instant(o.start))
 	}

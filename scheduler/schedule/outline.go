@@ -15,6 +15,7 @@ type outline struct {
 
 	start, end time.Time
 	jitter     time.Duration
+	calendar   calendarRule
 }
 
 // run is a stretch of consecutive numbers, both ends included.

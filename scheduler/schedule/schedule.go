@@ -1,5 +1,5 @@
 // Package schedule says when jobs are due: cron expressions in the crontab and
-// Quartz dialects, intervals and single times.
+// Quartz dialects, intervals and single times, and the calendars that they keep to.
 //
 // It reads no clock and never uses the host's time zone. Schedules are immutable
 // and safe for concurrent use.
@@ -18,7 +18,8 @@ type Schedule interface {
 	cron.Schedule
 
 	// Between counts the times in (after, through] and returns the last of them,
-	// or the zero time when there is none. Its cost does not grow with the count.
+	// or the zero time when there is none. Its cost does not grow with the count;
+	// with a calendar, it grows with the days.
 	Between(after, through time.Time) (count int64, last time.Time)
 
 	// Describe puts the schedule in English words, with weekdays by name and with

@@ -14,6 +14,20 @@ import (
 type wallClock struct {
 	pattern pattern
 	zone    *zone
+	sieve   *sieve // stands in for the pattern, if there is a calendar
+}
+
+// readings is a set of wall-clock readings.
+type readings interface {
+	next(from, to int64) (int64, bool)
+	count(from, to int64) int64
+}
+
+func (w *wallClock) readings() readings {
+	if w.sieve != nil {
+		return w.sieve
+	}
+	return &w.pattern
 }
 
 func (w *wallClock) Next(after time.Time) time.Time {
@@ -34,7 +48,7 @@ func (w *wallClock) Between(after, through time.Time) (count int64, last time.Ti
 		if madeUp {
 			count++
 		}
-		count += w.pattern.count(reading, min(to, p.end)+p.offset)
+		count += w.readings().count(reading, min(to, p.end)+p.offset)
 	}
 	if count == 0 {
 		return 0, time.Time{}
@@ -57,7 +71,7 @@ func (w *wallClock) first(from int64) (int64, bool) {
 		if madeUp {
 			return p.start, true
 		}
-		if found, ok := w.pattern.next(reading, p.end+p.offset); ok {
+		if found, ok := w.readings().next(reading, p.end+p.offset); ok {
 			return found - p.offset, true
 		}
 	}
@@ -74,7 +88,7 @@ func (w *wallClock) enter(p period, from int64) (madeUp bool, reading int64) {
 	}
 	unseen := p.start + p.before // the first reading that the previous period did not reach
 	if from <= p.start && unseen < reading {
-		if _, skipped := w.pattern.next(unseen, reading); skipped {
+		if _, skipped := w.readings().next(unseen, reading); skipped {
 			return true, reading + 1
 		}
 	}

@@ -16,6 +16,7 @@ type Info struct {
 	// When is the schedule in words.
 	When     string    `json:"when,omitempty"`
 	NextFire time.Time `json:"next_fire,omitzero"`
+	Warning  string    `json:"warning,omitempty" doc:"Set if the job's calendar is about to run out, or has."`
 	Waiting  int       `json:"waiting" doc:"Runs that have not started."`
 	Running  int       `json:"running" doc:"Runs that have started and not ended."`
 }
@@ -80,6 +81,7 @@ type Trigger struct {
 type Change struct {
 	App      string     `json:"app"`
 	Name     string     `json:"name"`
+	Calendar bool       `json:"calendar,omitempty" doc:"The name is a calendar's, and there is no app."`
 	Kind     ChangeKind `json:"change"`
 	Revision int        `json:"revision"`
 }

@@ -102,6 +102,7 @@ func (s *Schedule) normal() *Schedule {
 	if n.Zone = strings.TrimSpace(s.Zone); strings.EqualFold(n.Zone, "UTC") {
 		n.Zone = ""
 	}
+	n.Calendar, n.OnExcluded = strings.TrimSpace(s.Calendar), normalChoice(s.OnExcluded, ExcludedSkip)
 	n.At, n.Start, n.End = s.At.UTC(), s.Start.UTC(), s.End.UTC()
 	return &n
 }
@@ -113,7 +114,9 @@ func (a *After) normal(app string) *After {
 			jobs[i] = Ref{App: app, Name: name}.String()
 		}
 	}
-	return &After{Jobs: jobs}
+	normal := *a
+	normal.Jobs, normal.Wait, normal.On, normal.Match = jobs, normalChoice(a.Wait, WaitAll), normalChoice(a.On, OnSuccess), normalChoice(a.Match, MatchFlow)
+	return &normal
 }
 
 func (s *Script) normal() *Script {

@@ -72,12 +72,10 @@ type Schedule struct {
 	Start  time.Time `json:"start,omitzero" doc:"No fire before this time."`
 	End    time.Time `json:"end,omitzero" doc:"No fire after this time."`
 	Jitter Duration  `json:"jitter,omitempty" doc:"Holds each fire back by up to this long. Its scheduled time stays."`
-}
 
-// After makes a job the child of another, which may belong to any app.
-type After struct {
-	// Jobs holds exactly one parent, as APP/JOB. Normalize reads a bare name as a job of the same app.
-	Jobs []string `json:"jobs" doc:"The parent, as APP/JOB. The job runs once for each of its successful runs."`
+	Calendar   string     `json:"calendar,omitempty" doc:"A calendar's name. The job fires only on its working days and hours."`
+	OnExcluded OnExcluded `json:"on_excluded,omitempty" doc:"What becomes of a fire on an excluded day: skip (the default), or move to the next or previous working day."`
+	WorkingDay int        `json:"working_day,omitempty" doc:"Fires only on this working day of the month: 1 is the first, and -1 the last."`
 }
 
 // Retry says how a failed, timed-out or lost attempt is repeated.

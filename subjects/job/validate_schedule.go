@@ -28,6 +28,7 @@ func (s *Schedule) check() *FieldError {
 		checkTime("schedule.start", s.Start),
 		checkTime("schedule.end", s.End),
 		checkDuration("schedule.jitter", s.Jitter),
+		s.checkCalendar(),
 	); fault != nil {
 		return fault
 	}

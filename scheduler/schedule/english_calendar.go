@@ -1,0 +1,33 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
+
+// englishCalendar adds a calendar's rule to the clauses of a pattern or an interval.
+func englishCalendar(clauses []string, rule calendarRule) []string {
+	if rule.name == "" {
+		return clauses
+	}
+	if rule.onExcluded == job.ExcludedNext || rule.onExcluded == job.ExcludedPrevious {
+		return append(clauses, fmt.Sprintf("or on the %s working day if calendar %s excludes that day", rule.onExcluded, rule.name))
+	}
+	clauses = slices.DeleteFunc(clauses, func(clause string) bool { return clause == "every day" })
+	var which string
+	switch n := rule.workingDay; {
+	case n == 0:
+		return append(clauses, "only when calendar "+rule.name+" is working")
+	case n == -1:
+		which = "last"
+	case n < 0:
+		which = humanize.Ordinal(-n) + " to last"
+	default:
+		which = humanize.Ordinal(n)
+	}
+	return append(clauses, fmt.Sprintf("on the %s working day of the month in calendar %s", which, rule.name))
+}
