@@ -73,6 +73,12 @@ func TestRoundTripRunsNothingTwice(t *testing.T) {
 	assert.Equal(t, job.Waiting, s.Run(later).Status)
 	assert.Equal(t, later, s.Trigger(job.Trigger{App: app, Job: "report", Key: "later"}))
 
+	formerAdmin, err := client.New(client.Config{URL: s.URL, Token: old.Token})
+	require.NoError(t, err)
+	defer formerAdmin.Close()
+	_, err = formerAdmin.Status(t.Context())
+	require.ErrorIs(t, err, client.ErrUnauthorized)
+
 	// The next leader must not take itself for the first.
 	s.Kill()
 	s.Start()

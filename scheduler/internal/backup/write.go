@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
@@ -93,7 +94,13 @@ func writeStream(ctx context.Context, js jetstream.JetStream, name string, e enc
 	if err := e.line(line{Section: &section{s.config}}); err != nil {
 		return err
 	}
-	if err := s.copyThrough(ctx, last, e.message); err != nil {
+	err = s.copyThrough(ctx, last, func(msg *jetstream.RawStreamMsg) error {
+		if auth.IsAdminEntry(msg.Subject) {
+			return nil
+		}
+		return e.message(msg)
+	})
+	if err != nil {
 		return err
 	}
 	return e.line(line{Range: &span{held.First, max(held.Last, s.next-1)}})
