@@ -39,7 +39,14 @@ type Record struct {
 	Returned   []int64          `json:"returned,omitempty"` // attempts that never started
 	Found      []int64          `json:"found,omitempty"`    // lost attempts that turn out to be running
 	Worker     *WorkerStateNote `json:"worker,omitempty"`
-	Audit      *job.AuditEntry  `json:"audit,omitempty"`
+
+	Scopes []ScopeNote `json:"scopes,omitempty"`
+	Steps  []Step      `json:"steps,omitempty"`
+	// Marked is a run that was declared to have succeeded. MarkedAttempts follow it.
+	Marked         *job.Run        `json:"marked,omitempty"`
+	MarkedAttempts []job.Attempt   `json:"marked_attempts,omitempty"`
+	Backfill       *Backfill       `json:"backfill,omitempty"`
+	Audit          *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Elected opens an epoch.
@@ -115,6 +122,10 @@ type Particulars struct {
 	Input     json.RawMessage `json:"input,omitempty"`
 	RouteKey  string          `json:"route_key,omitempty"`
 	Workers   []string        `json:"workers,omitempty"`
+	Flow      int64           `json:"flow,omitempty"`
+	Parents   []job.Parent    `json:"parents,omitempty"`
+	FanOut    bool            `json:"fan_out,omitempty"`
+	Backfill  int64           `json:"backfill,omitempty"`
 	// Only lists the shards to run, out of Shards, when a re-run repeats the failed ones.
 	Only   []int `json:"only,omitempty"`
 	Shards int   `json:"shards,omitempty"`

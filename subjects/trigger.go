@@ -94,7 +94,11 @@ type Start struct {
 	Shards  int  `json:"shards,omitempty"` // zero means one
 	// Params stand in for those of the Work.
 	Params json.RawMessage `json:"params,omitempty"`
-	// Parent is the run whose success made this one, and Input is its output.
-	Parent int64           `json:"parent,omitempty"`
-	Input  json.RawMessage `json:"input,omitempty"`
+	// Parents are the runs that this one follows, and Parent is the one whose end started it. Input is
+	// the output of the parent, if the job has only one and that output fits. In a fan-out, Item is
+	// this shard's part of it instead.
+	Parent  int64           `json:"parent,omitempty"`
+	Parents []job.Parent    `json:"parents,omitempty"`
+	Input   json.RawMessage `json:"input,omitempty"`
+	Item    json.RawMessage `json:"item,omitempty"`
 }

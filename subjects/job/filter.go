@@ -11,6 +11,7 @@ type RunFilter struct {
 	Job      string    `json:"job,omitempty"` // needs App
 	Statuses []Status  `json:"statuses,omitempty"`
 	Worker   string    `json:"worker,omitempty"` // the name of a worker that ran any attempt
+	Flow     int64     `json:"flow,omitempty"`   // the id of its root run
 	Since    time.Time `json:"since,omitzero"`   // scheduled at or after
 	Until    time.Time `json:"until,omitzero"`   // scheduled before
 	Before   int64     `json:"before,omitempty"` // the cursor: only lower ids
@@ -19,7 +20,7 @@ type RunFilter struct {
 
 // Matches reports whether the filter selects the run, whatever its Limit.
 func (f *RunFilter) Matches(r *Run) bool {
-	return f.MatchesID(r.ID) && f.MatchesJob(r.Ref()) && f.MatchesStatus(r.Status) && f.MatchesTime(r.ScheduledAt) &&
+	return (f.Flow == 0 || f.Flow == r.FlowID()) && f.MatchesID(r.ID) && f.MatchesJob(r.Ref()) && f.MatchesStatus(r.Status) && f.MatchesTime(r.ScheduledAt) &&
 		(f.Worker == "" || slices.ContainsFunc(r.Attempts, func(a Attempt) bool { return a.Worker == f.Worker }))
 }
 

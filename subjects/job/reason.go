@@ -22,27 +22,30 @@ const (
 	ReasonReserved ReasonCode = "reserved"
 	ReasonAppLimit ReasonCode = "app_limit"
 	ReasonBusy     ReasonCode = "busy"
+	ReasonYielding ReasonCode = "yielding"
 	ReasonStarting ReasonCode = "starting" // offered to the worker in Text
 )
 
 // Why a run ended without success.
 const (
-	ReasonError       ReasonCode = "error" // Text is the start of the error
-	ReasonTimeout     ReasonCode = "timeout"
-	ReasonShutdown    ReasonCode = "shutdown"
-	ReasonWorkerGone  ReasonCode = "worker_gone" // Text names it
-	ReasonCancelled   ReasonCode = "cancelled"   // By
-	ReasonReplaced    ReasonCode = "replaced"    // by Run
-	ReasonOverlap     ReasonCode = "overlap"     // with Run
-	ReasonQueueFull   ReasonCode = "queue_full"
-	ReasonPaused      ReasonCode = "paused"  // By
-	ReasonDeleted     ReasonCode = "deleted" // By
-	ReasonRescheduled ReasonCode = "rescheduled"
-	ReasonNoLeader    ReasonCode = "no_leader"
-	ReasonWindow      ReasonCode = "window"
-	ReasonDeadline    ReasonCode = "deadline"
-	ReasonRestored    ReasonCode = "restored"
-	ReasonInBackup    ReasonCode = "in_backup"
+	ReasonError        ReasonCode = "error" // Text is the start of the error
+	ReasonTimeout      ReasonCode = "timeout"
+	ReasonShutdown     ReasonCode = "shutdown"
+	ReasonWorkerGone   ReasonCode = "worker_gone" // Text names it
+	ReasonCancelled    ReasonCode = "cancelled"   // By
+	ReasonReplaced     ReasonCode = "replaced"    // by Run
+	ReasonOverlap      ReasonCode = "overlap"     // with Run
+	ReasonQueueFull    ReasonCode = "queue_full"
+	ReasonPaused       ReasonCode = "paused"  // By
+	ReasonDeleted      ReasonCode = "deleted" // By
+	ReasonRescheduled  ReasonCode = "rescheduled"
+	ReasonNoLeader     ReasonCode = "no_leader"
+	ReasonWindow       ReasonCode = "window"
+	ReasonParent       ReasonCode = "parent"        // Run, of the job in Names, ended with the status in Text
+	ReasonParentAbsent ReasonCode = "parent_absent" // the jobs in Names
+	ReasonDeadline     ReasonCode = "deadline"
+	ReasonRestored     ReasonCode = "restored"
+	ReasonInBackup     ReasonCode = "in_backup"
 )
 
 // Reason holds the facts of why a run waits or did not succeed. String puts them into words.
@@ -65,6 +68,7 @@ var plainReasons = map[ReasonCode]string{
 	ReasonReserved:    "the app's last free slots are kept for its fast jobs",
 	ReasonAppLimit:    "the app is running as many attempts as its max_running allows",
 	ReasonBusy:        "every worker is already running this job",
+	ReasonYielding:    "a backfill lets the job's live runs go first",
 	ReasonTimeout:     "ran longer than its timeout",
 	ReasonShutdown:    "worker shut down",
 	ReasonQueueFull:   "too many runs were already waiting",
@@ -120,6 +124,10 @@ func (r *Reason) words() string {
 		return fmt.Sprintf("replaced by run %d", r.Run)
 	case ReasonOverlap:
 		return fmt.Sprintf("run %d was still under way", r.Run)
+	case ReasonParent:
+		return fmt.Sprintf("its condition was not met: run %d of %s ended as %s", r.Run, names, r.Text)
+	case ReasonParentAbsent:
+		return fmt.Sprintf("its condition was not met: no run of %s came to join", names)
 	case ReasonPaused:
 		return "the job was paused by " + r.By
 	case ReasonDeleted:

@@ -38,6 +38,7 @@ const (
 	CauseSchedule Cause = "schedule"
 	CauseManual   Cause = "manual"
 	CauseParent   Cause = "parent"
+	CauseBackfill Cause = "backfill"
 	CauseRerun    Cause = "rerun"
 )
 
@@ -54,6 +55,12 @@ type Run struct {
 	Cause    Cause   `json:"cause"`
 	By       string  `json:"by,omitempty" doc:"Who triggered it."`
 	Origin   int64   `json:"origin,omitempty" doc:"The parent run, or the run that this one repeats."`
+	// Flow is left out for the root of a flow, and so for any run on its own. See FlowID.
+	Flow     int64    `json:"flow,omitempty" doc:"The run at the root of its flow, unless it is that run."`
+	Parents  []Parent `json:"parents,omitempty" doc:"The runs that it followed."`
+	FanOut   bool     `json:"fan_out,omitempty" doc:"It has one shard for each item of its input."`
+	Backfill int64    `json:"backfill,omitempty"`
+	Mark     *Mark    `json:"mark,omitempty" doc:"Set if someone declared it to have succeeded."`
 
 	ScheduledAt time.Time `json:"scheduled_at"`
 	CreatedAt   time.Time `json:"created_at"`

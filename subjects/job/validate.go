@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 )
 
 // Validate returns a *FieldError for the first thing wrong with a normalized spec.
@@ -54,24 +53,6 @@ func (s *Spec) checkDescription() *FieldError {
 		checkText("runbook", s.Runbook, MaxTextBytes),
 		checkRange("xxl_job_id", s.XXLJobID, 0, math.MaxInt32),
 	)
-}
-
-func (s *Spec) checkAfter() *FieldError {
-	if s.After == nil {
-		return nil
-	}
-	if len(s.After.Jobs) != 1 {
-		return wrong("after.jobs", "names %d jobs: name exactly one parent, as APP/JOB", len(s.After.Jobs))
-	}
-	const field = "after.jobs[0]"
-	app, name, _ := strings.Cut(s.After.Jobs[0], "/")
-	if cmp.Or(checkName(field, app), checkName(field, name)) != nil {
-		return wrong(field, "%.140q does not name a job: write APP/JOB, such as billing/extract", s.After.Jobs[0])
-	}
-	if (Ref{App: app, Name: name}) == s.Ref() {
-		return wrong(field, "a job cannot follow itself: to repeat it, use schedule.fixed_delay")
-	}
-	return nil
 }
 
 func checkParams(params json.RawMessage) *FieldError {

@@ -2,7 +2,7 @@ package core
 
 import "math"
 
-// alarm is embedded in a job, a run or a shard, and wakes it at one time.
+// alarm is embedded in a job, a run, a shard or a scope, and wakes it at one time.
 type alarm struct{ place int32 } // in the heap, from 1; 0 when not set
 
 type alarmOwner interface {
@@ -10,6 +10,7 @@ type alarmOwner interface {
 	ring(*Leader)
 }
 
+func (a *alarm) alarmSet() bool   { return a.place != 0 }
 func (a *alarm) ownAlarm() *alarm { return a }
 
 type setAlarm struct {
@@ -34,7 +35,7 @@ func (as *alarms) set(owner alarmOwner, at Millis) {
 }
 
 func (as *alarms) clear(a *alarm) {
-	if a.place != 0 {
+	if a.alarmSet() {
 		as.heap.removeAt(int(a.place) - 1)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jetjob/jetjob/scheduler/schedule"
 	"github.com/jetjob/jetjob/subjects"
@@ -58,7 +57,11 @@ func (l *Leader) checkApply(req Apply) ([]edit, error) {
 	}
 	family := ancestry{state: l.state, batch: batch, sight: req.Sight, sound: map[job.Ref]bool{}}
 	for i, spec := range req.Jobs {
-		if err := family.check(spec); err != nil {
+		err := family.check(spec)
+		if err == nil && edits[i].change.Kind != job.Unchanged {
+			err = family.checkJoin(spec)
+		}
+		if err != nil {
 			return nil, &job.ItemError{Index: i, Err: err}
 		}
 	}
@@ -166,40 +169,4 @@ func (l *Leader) saveJob(revision *job.Revision, size int) *jobState {
 	l.linkToParents(j)
 	l.changed(j)
 	return j
-}
-
-// ancestry checks that the jobs' parents exist and form no cycle, as they will be after an Apply.
-type ancestry struct {
-	state *State
-	batch map[job.Ref]*job.Spec
-	sound map[job.Ref]bool // false while it is on the path
-	path  []string
-	sight Sight
-}
-
-func (a *ancestry) check(spec *job.Spec) error {
-	ref := spec.Ref()
-	sound, seen := a.sound[ref]
-	if spec.After == nil || sound {
-		return nil
-	}
-	a.path = append(a.path, a.sight.name(ref))
-	if seen {
-		return &job.FieldError{Field: "after.jobs", Message: "makes a cycle: " + job.Cut(strings.Join(a.path, " after "), 500)}
-	}
-	a.sound[ref] = false
-	for _, name := range parentsOf(spec) {
-		parent := a.batch[name]
-		if j := a.state.jobNamed(name); parent == nil && j != nil {
-			parent = j.spec()
-		}
-		if parent == nil {
-			return &job.FieldError{Field: "after.jobs", Message: fmt.Sprintf("there is no job %s for %s to run after: create it first, or in the same apply", name, ref)}
-		}
-		if err := a.check(parent); err != nil {
-			return err
-		}
-	}
-	a.sound[ref], a.path = true, a.path[:len(a.path)-1]
-	return nil
 }

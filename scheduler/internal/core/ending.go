@@ -1,9 +1,7 @@
 package core
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -67,55 +65,10 @@ func (l *Leader) concludeIfEnded(r *run) {
 		l.replan(j)
 	}
 	l.wakeIfHeld(j)
-	if j.deleted() {
-		return
-	}
-	if len(l.children) > 0 && r.status() == job.Succeeded {
-		l.startChildren(r)
-	}
-	if spec.PauseAfterFailures > 0 && j.failures >= spec.PauseAfterFailures && r.status().Failure() {
+	l.followEnd(r)
+	if !j.deleted() && spec.PauseAfterFailures > 0 && j.failures >= spec.PauseAfterFailures && r.status().Failure() {
 		l.pause(j, "jetjob", fmt.Sprintf("%d runs in a row failed, the last being run %d", j.failures, r.id))
 	}
-}
-
-func (l *Leader) startChildren(parent *run) {
-	children := l.children[parent.job.spec().Ref()]
-	if len(children) == 0 {
-		return
-	}
-	from := &subjects.Particulars{Origin: parent.id, Input: parent.output()}
-	for _, child := range children {
-		full := l.checkRoom(child.app, 1, weigh(nil, from)) != nil
-		r := l.open(child, subjects.Opening{Cause: job.CauseParent, ScheduledAt: parent.scheduledAt, Particulars: from})
-		switch {
-		case full:
-			l.halt(r, job.Skipped, &job.Reason{Code: job.ReasonQueueFull})
-		case !l.haltIfBarred(r):
-			l.hold(r)
-		}
-	}
-}
-
-// output is that of the run's one shard, or an array of its shards' outputs if that is within the limit.
-func (r *run) output() json.RawMessage {
-	if r.total == 1 {
-		return r.shards[0].last().Output
-	}
-	outputs, size, none := make([][]byte, r.total), 1, true
-	for i := range r.shards {
-		output := r.shards[i].last().Output
-		outputs[r.shards[i].index], none = output, none && output == nil
-	}
-	for i, output := range outputs {
-		if output == nil {
-			outputs[i] = noParams
-		}
-		size += len(outputs[i]) + 1
-	}
-	if none || size > job.MaxOutputBytes {
-		return nil
-	}
-	return slices.Concat([]byte("["), bytes.Join(outputs, []byte(",")), []byte("]"))
 }
 
 // retryAt is when the shard may be tried again after this result of its running attempt, or 0 for never.

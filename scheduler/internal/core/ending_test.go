@@ -51,7 +51,7 @@ func TestOnlyFailedShardsAreRetriedAndTheChildRunsOnce(t *testing.T) {
 	assert.Len(t, r.run(parent).Attempts, 4)
 	assert.Equal(t, "failed: shard 2: it broke", r.state(broken))
 	children := r.runsOf("child")
-	require.Len(t, children, 1)
+	assert.Equal(t, "0 succeeded, 0 skipped (parent)", r.story("child"))
 	assert.Equal(t, parent, children[0].Origin)
 	assert.Equal(t, r.run(parent).ScheduledAt, children[0].ScheduledAt)
 	assert.JSONEq(t, `["x","x","x"]`, string(children[0].Input))
@@ -203,7 +203,7 @@ func TestAWorkerThatWasCutOff(t *testing.T) {
 		r.advance(35 * time.Second)
 		assert.Equal(t, "succeeded", r.state(id))
 		assert.Equal(t, 10, second(r.run(id).EndedAt))
-		assert.Equal(t, "0 succeeded", r.story("child"))
+		assert.Equal(t, "0 skipped (parent), 0 succeeded", r.story("child"))
 	})
 	t.Run("and calls off a retry that has not started", func(t *testing.T) {
 		r, id := cutOff(t, "retry: {count: 1, delay: 5m}", 10_000)

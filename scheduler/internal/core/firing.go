@@ -13,6 +13,7 @@ type jobDispatch struct {
 	behind   bool              // it is catching up, and its cursor waits for room in the queue
 
 	queue, admitted runList
+	later           runList // the queue of its backfills, which yields to the other
 	// crowded says that an edit has left more runs running than the policy allows. None of them
 	// starts another attempt until that is over.
 	crowded bool
@@ -45,7 +46,9 @@ func (l *Leader) replan(j *jobState) {
 }
 
 func (l *Leader) aim(j *jobState) {
-	j.next = 0
+	if j.next = 0; j.later.len > 0 {
+		l.markToAdmit(j) // a backfill may have been waiting for this fire
+	}
 	if j.schedule != nil && j.pause == nil {
 		j.next = subjects.At(j.schedule.Next(j.cursor.Time()))
 	}
@@ -69,7 +72,8 @@ func (j *jobState) ring(l *Leader) {
 
 // fireDue brings a job up to now, as far as it can be.
 func (l *Leader) fireDue(j *jobState) {
-	for j.due(l.now) && l.fireNext(j) {
+	for more := true; more; {
+		more = j.due(l.now) && l.fireNext(j)
 	}
 }
 
@@ -110,7 +114,7 @@ func (l *Leader) fire(j *jobState) {
 
 // wakeIfHeld has the job looked at again now that its queue has moved, if it was waiting for that.
 func (l *Leader) wakeIfHeld(j *jobState) {
-	if j.due(l.now) && j.alarm.place == 0 || j.gap != nil && !j.crew.starved() {
+	if j.next != 0 && !j.alarmSet() || j.gap != nil && !j.crew.starved() {
 		l.alarms.set(j, l.now)
 	}
 }

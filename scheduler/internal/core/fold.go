@@ -112,6 +112,7 @@ func (s *State) foldAttemptNews(rec *subjects.Record) error {
 		}
 	}
 	return errors.Join(
+		s.foldFlows(rec),
 		each(rec.Progress, s.running, func(p *subjects.Progress) int64 { return p.Attempt }, setProgress),
 		each(rec.Returned, s.running, itself, func(sh *shard, _ *int64) { s.unstart(sh) }),
 		each(rec.Found, s.lost.byID, itself, func(lost *lostAttempt, _ *int64) { s.find(lost) }),

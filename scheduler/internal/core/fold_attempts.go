@@ -110,6 +110,7 @@ func (s *State) find(lost *lostAttempt) {
 	if r.ended {
 		s.jobs[r.job.uid()] = r.job
 		s.addRun(r)
+		r.countInBackfill(job.Lost, -1)
 	}
 	if sh.status != job.Waiting {
 		r.open++

@@ -39,6 +39,9 @@ func (r *run) split(total int, only []int, workers []string) {
 func (s *State) open(at Millis, j *jobState, o *subjects.Opening) *run {
 	r := newRun(at, j, o)
 	s.addRun(r)
+	if b := j.backfill(r.particular().Backfill); b != nil {
+		b.Cursor, b.Opened = r.scheduledAt, b.Opened+1
+	}
 	if o.Key != "" {
 		j.app.keys.remember(rememberedKey{Job: j.uid(), Key: o.Key, Run: r.id, At: at})
 	}
@@ -98,6 +101,7 @@ func (s *State) endIfDone(at Millis, r *run) {
 	s.forgetIfDone(j)
 
 	view := r.view()
+	r.countInBackfill(view.Status, 1)
 	if view.Status == job.Succeeded {
 		j.failures = 0
 	}
@@ -166,7 +170,7 @@ func (r *run) countUnstarted(sign int) {
 func weigh(params []byte, p *subjects.Particulars) int {
 	size := len(params)
 	if p != nil {
-		size += 128 + len(p.Input) + textSize(p.RouteKey) + textSize(p.Workers...) + 6*len(p.Only)
+		size += 128 + len(p.Input) + textSize(p.RouteKey) + textSize(p.Workers...) + 6*len(p.Only) + sizeOfFields*len(p.Parents)
 	}
 	return size
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -18,7 +19,7 @@ func (l *Leader) adopt(j *jobState, absentSince Millis) error {
 // equip derives what dispatching needs from the job's current definition.
 func (l *Leader) equip(j *jobState) {
 	if j.crew == nil {
-		j.queue.via, j.admitted.via, j.slow = inStage, inStage, true
+		j.queue.via, j.later.via, j.admitted.via, j.slow = inStage, inStage, inStage, true
 	} else {
 		j.crew.jobs--
 	}
@@ -203,15 +204,12 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 
 func nameSome(jobs []*jobState, sight Sight) string {
 	const most = 10
-	names := ""
-	for i, j := range jobs[:min(len(jobs), most)] {
-		if i > 0 {
-			names += ", "
-		}
-		names += sight.name(j.spec().Ref())
+	var names []string
+	for _, j := range jobs[:min(len(jobs), most)] {
+		names = append(names, sight.name(j.spec().Ref()))
 	}
 	if len(jobs) > most {
-		names += ", …"
+		names = append(names, "…")
 	}
-	return names
+	return strings.Join(names, ", ")
 }

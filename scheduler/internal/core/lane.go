@@ -82,8 +82,11 @@ func (p *lanePair) init(a *app, workers []*worker, routed bool) {
 	}
 }
 
-func (p *lanePair) of(j *jobState) *lane {
-	if j.slow {
+// slow includes a backfill's runs, which must leave slots for live ones.
+func (r *run) slow() bool { return r.job.slow || r.backfilling() }
+
+func (p *lanePair) of(r *run) *lane {
+	if r.slow() {
 		return &p[1]
 	}
 	return &p[0]

@@ -22,6 +22,7 @@ type Leader struct {
 	children map[job.Ref][]*jobState
 	toAdmit  []*jobState
 	toServe  []*app
+	toSettle []*scope
 	fleet    fleetWatch
 }
 
@@ -52,6 +53,9 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	for _, j := range jobs {
 		l.misfire(j, absentSince, job.ReasonNoLeader)
 		l.closeGap(j)
+	}
+	for _, sc := range state.sortedScopes() {
+		l.markToSettle(sc)
 	}
 	return l, nil
 }
@@ -112,22 +116,28 @@ func (l *Leader) Flush(now Millis) Output {
 }
 
 // Idle reports whether Flush would have nothing to do.
-func (l *Leader) Idle() bool { return l.out.empty() && len(l.toServe)+len(l.toAdmit) == 0 }
+func (l *Leader) Idle() bool {
+	return l.out.empty() && len(l.toServe)+len(l.toAdmit)+len(l.toSettle) == 0
+}
 
 // catchUp does the work that events only mark, so that a batch of them pays for it once.
 func (l *Leader) catchUp() {
-	for again := true; again; {
-		again = false
-		for i := 0; i < len(l.toServe); i++ {
-			l.regroup(l.toServe[i])
+	for again := true; again; again = len(l.toAdmit)+len(l.toSettle) > 0 {
+		for _, a := range l.toServe {
+			l.regroup(a)
 		}
-		for i := 0; i < len(l.toAdmit); i++ {
-			l.admit(l.toAdmit[i])
-			again = true
-		}
-		clear(l.toAdmit)
-		l.toAdmit = l.toAdmit[:0]
+		workOff(&l.toAdmit, l.admit)
+		workOff(&l.toSettle, l.settle)
 	}
+}
+
+// workOff empties a list that the work may add to.
+func workOff[T any](list *[]T, work func(T)) {
+	for done := 0; done < len(*list); done++ { //nolint:intrange // the length changes
+		work((*list)[done])
+	}
+	clear(*list)
+	*list = (*list)[:0]
 }
 
 func (l *Leader) newID() int64 {

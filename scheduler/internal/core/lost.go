@@ -11,15 +11,15 @@ func (lost *lostAttempt) address() Address {
 	return Address{lost.shard.run.job.app.spec.Name, lost.worker}
 }
 
-// decides reports whether the attempt is still its shard's last word.
-func (lost *lostAttempt) decides() bool {
-	return lost.shard.last().ID == lost.id && lost.shard.status != job.Cancelled
+// decides reports whether the attempt is still its shard's last word, and nothing has been built on its loss.
+func (l *Leader) decides(lost *lostAttempt) bool {
+	return lost.shard.last().ID == lost.id && lost.shard.status != job.Cancelled && l.now < lost.at+lostLife && !l.overtaken(lost.shard.run)
 }
 
 // displaced reports whether letting the attempt go on would break the overlap policy, or a cancel.
-func (lost *lostAttempt) displaced() bool {
+func (l *Leader) displaced(lost *lostAttempt) bool {
 	r, j := lost.shard.run, lost.shard.run.job
-	if !lost.decides() || r.cancelled() {
+	if !l.decides(lost) || r.cancelled() {
 		return true
 	}
 	if j.spec().Overlap != job.OverlapAllow && j.lastStarted != r.id {
@@ -43,7 +43,7 @@ func (l *Leader) reunite(w *worker, accepted int64) {
 	w.reunited = true
 	var jobs []*jobState
 	for _, lost := range l.disown(l.state.lost.of(w.app, w.id), accepted) {
-		if lost.displaced() {
+		if l.displaced(lost) {
 			w.orphans = append(w.orphans, lost)
 			continue
 		}
@@ -54,7 +54,7 @@ func (l *Leader) reunite(w *worker, accepted int64) {
 			r.stage = admitted
 			r.job.admitted.pushFront(r)
 		}
-		lost.shard.countSlow(r.job.slow)
+		lost.shard.countSlow(r.slow())
 		l.watchAttempt(lost.shard)
 		if !slices.Contains(jobs, r.job) {
 			jobs = append(jobs, r.job)
@@ -74,7 +74,7 @@ func (l *Leader) disown(attempts []*lostAttempt, accepted int64) []*lostAttempt 
 		switch {
 		case lost.claim <= accepted:
 			return false
-		case lost.decides():
+		case l.decides(lost):
 			l.find(lost)
 			l.unstart(lost.shard)
 		default:
@@ -96,7 +96,7 @@ func (l *Leader) orphansToStop(w *worker) (ids []int64) {
 
 // takeLate lets a result replace the loss, unless a retry has started. Being stopped as an orphan replaces nothing.
 func (l *Leader) takeLate(lost *lostAttempt, result subjects.Result) {
-	if !lost.decides() || result.Status == job.Cancelled && !lost.shard.run.cancelled() {
+	if !l.decides(lost) || result.Status == job.Cancelled && !lost.shard.run.cancelled() {
 		l.showLate(lost, result)
 		return
 	}
@@ -114,6 +114,7 @@ func (l *Leader) find(lost *lostAttempt) {
 	recordItem(l, 0, func(rec *subjects.Record) *[]int64 { return &rec.Found }, lost.id)
 	l.state.find(lost)
 	l.watch(sh.on)
+	l.followRevival(sh.run)
 	if j.crew == nil { // deleted, and forgotten before this epoch
 		l.equip(j)
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"slices"
 
@@ -21,6 +22,7 @@ const (
 type runDispatch struct {
 	alarm // its time while it is held, then its start deadline
 	stage stage
+	items *[]json.RawMessage // of a fan-out, once they are needed
 }
 
 // readyAt is when the run may start at the earliest.
@@ -56,14 +58,14 @@ func (l *Leader) arrive(r *run) {
 	if l.watchDeadline(r); r.ended {
 		return
 	}
-	if j.wouldDisplace() {
+	if !r.backfilling() && j.wouldDisplace() {
 		if j.spec().Overlap == job.OverlapSkip {
-			l.halt(r, job.Skipped, &job.Reason{Code: job.ReasonOverlap, Run: cmp.Or(j.admitted.head, j.queue.head).id})
+			l.halt(r, job.Skipped, &job.Reason{Code: job.ReasonOverlap, Run: j.blocker().id})
 			return
 		}
 		// An end can pause the job and so end other runs, this one too.
 		for _, old := range slices.AppendSeq(slices.Collect(j.queue.forward()), j.admitted.forward()) {
-			if !old.ended {
+			if !old.ended && !old.backfilling() {
 				l.cancel(old, &job.Reason{Code: job.ReasonReplaced, Run: r.id})
 			}
 		}
@@ -72,21 +74,44 @@ func (l *Leader) arrive(r *run) {
 		}
 	}
 	r.stage = queued
-	j.queue.pushBack(r)
+	r.itsQueue().pushBack(r)
 	l.markToAdmit(j)
+	if len(j.backfills) > 0 && !r.backfilling() && j.admitted.len >= j.limit() && j.queue.len == 1 {
+		l.readmit(j) // a backfill's run that is not running gives up its place
+	}
+}
+
+func (r *run) backfilling() bool { return r.cause == job.CauseBackfill }
+
+func (r *run) itsQueue() *runList {
+	if r.backfilling() {
+		return &r.job.later
+	}
+	return &r.job.queue
+}
+
+// blocker is a run that is under way, or next. A backfill's runs do not count: a live run waits for
+// one that is running, and is never skipped for it.
+func (j *jobState) blocker() *run {
+	for r := j.admitted.head; r != nil; r = r.links[inStage].next {
+		if !r.backfilling() {
+			return r
+		}
+	}
+	return j.queue.head
 }
 
 // wouldDisplace reports whether a run arriving now would be skipped, or would replace another.
 func (j *jobState) wouldDisplace() bool {
 	policy := j.spec().Overlap
-	return (policy == job.OverlapSkip || policy == job.OverlapReplace) && j.admitted.len+j.queue.len > 0
+	return (policy == job.OverlapSkip || policy == job.OverlapReplace) && j.blocker() != nil
 }
 
 // watchDeadline ends an unstarted run that is past its start deadline, or sets its alarm for then.
 func (l *Leader) watchDeadline(r *run) {
 	limit := span(r.job.spec().StartDeadline)
 	switch {
-	case limit == 0 || r.attempts > 0:
+	case limit == 0 || r.attempts > 0 || r.backfilling():
 		l.alarms.clear(&r.alarm)
 	case l.now > r.readyAt()+limit:
 		l.halt(r, job.Missed, &job.Reason{Code: job.ReasonDeadline})
@@ -116,13 +141,20 @@ func (l *Leader) admit(j *jobState) {
 		l.readmit(j)
 	}
 	for j.queue.len > 0 && j.admitted.len < j.limit() {
-		r := j.queue.head
-		j.queue.remove(r)
-		r.stage = admitted
-		j.admitted.pushBack(r)
-		l.release(r)
+		l.admitRun(j.queue.head)
+	}
+	l.unroll(j)
+	for j.later.len > 0 && l.roomForBackfill(j) {
+		l.admitRun(j.later.head)
 	}
 	l.unpark(j)
+}
+
+func (l *Leader) admitRun(r *run) {
+	r.itsQueue().remove(r)
+	r.stage = admitted
+	r.job.admitted.pushBack(r)
+	l.release(r)
 }
 
 // readmit decides afresh which of the job's runs may go on, and where. Only those that are
@@ -133,7 +165,7 @@ func (l *Leader) readmit(j *jobState) {
 		if r.running == 0 {
 			j.admitted.remove(r)
 			r.stage = queued
-			j.queue.pushFront(r)
+			r.itsQueue().pushFront(r)
 		}
 	}
 	j.routing.recount(j)
@@ -150,14 +182,14 @@ func (l *Leader) dismiss(r *run) {
 	l.alarms.clear(&r.alarm)
 	switch j := r.job; r.stage {
 	case queued:
-		j.queue.remove(r)
+		r.itsQueue().remove(r)
 	case admitted:
 		l.withdrawWaiting(r)
 		j.admitted.remove(r)
-		if j.queue.len > 0 || j.crowded {
-			l.markToAdmit(j)
-		}
 	case unstaged, held:
+	}
+	if j := r.job; j.queue.len > 0 || j.crowded || len(j.backfills) > 0 {
+		l.markToAdmit(j)
 	}
 	r.stage = unstaged
 }

@@ -35,7 +35,11 @@ func (l *Leader) releaseShard(sh *shard) {
 	}
 	j := sh.run.job
 	j.turn = max(j.turn, j.app.turn) + 1
-	l.place(waiter{priority: j.spec().Priority, turn: j.turn, shard: sh})
+	next := waiter{priority: j.spec().Priority, turn: j.turn, shard: sh}
+	if sh.run.backfilling() {
+		next.priority -= 2*job.MaxPriority + 1 // below every live run
+	}
+	l.place(next)
 }
 
 // canSplit reports whether the run's shards still follow its job and the fleet.
@@ -78,7 +82,7 @@ func (l *Leader) laneFor(sh *shard) *lane {
 	j, c := sh.run.job, l.crewOf(sh.run)
 	route := j.spec().Route
 	if route == "" || route == job.RoutePool {
-		return c.pool.of(j)
+		return c.pool.of(sh.run)
 	}
 	if c.starved() || l.fleet.settling {
 		j.app.unrouted.app, j.app.unrouted.routed = j.app, true
@@ -86,11 +90,11 @@ func (l *Leader) laneFor(sh *shard) *lane {
 	}
 	switch w := pick(sh, c.workers); {
 	case w != nil:
-		return w.own.of(j)
+		return w.own.of(sh.run)
 	case route == job.RouteBusyover:
 		return &j.routing.parked
 	default:
-		return c.pool.of(j)
+		return c.pool.of(sh.run)
 	}
 }
 

@@ -147,7 +147,10 @@ func (l *Leader) Runs(now Millis, f job.RunFilter) ([]*job.Run, error) {
 		if len(views) == f.Limit {
 			break
 		}
-		if !f.MatchesID(r.id) || !f.MatchesJob(r.job.spec().Ref()) || !f.MatchesStatus(r.status()) ||
+		if r.id < f.Flow {
+			break
+		}
+		if f.Flow != 0 && f.Flow != r.flowID() || !f.MatchesID(r.id) || !f.MatchesJob(r.job.spec().Ref()) || !f.MatchesStatus(r.status()) ||
 			!f.MatchesTime(r.scheduledAt.Time()) || f.Worker != "" && r.attempts == 0 {
 			continue
 		}
@@ -182,6 +185,8 @@ func (l *Leader) whyWaiting(r *run) *job.Reason {
 		return &job.Reason{Code: job.ReasonRetry, Until: sh.retryAt.Time()}
 	case c.starved():
 		return c.whyStarved(a)
+	case r.stage == queued && r.backfilling():
+		return &job.Reason{Code: job.ReasonYielding}
 	case r.stage == queued:
 		return &job.Reason{Code: job.ReasonQueued, Run: cmp.Or(r.links[inStage].prev, j.admitted.tail).id}
 	case sh.offeredTo != nil:
@@ -190,7 +195,7 @@ func (l *Leader) whyWaiting(r *run) *job.Reason {
 		return &job.Reason{Code: job.ReasonBusy}
 	case a.atLimit():
 		return &job.Reason{Code: job.ReasonAppLimit}
-	case j.slow && a.onlyReserveLeft():
+	case r.slow() && a.onlyReserveLeft():
 		return &job.Reason{Code: job.ReasonReserved}
 	default:
 		return &job.Reason{Code: job.ReasonSlots}

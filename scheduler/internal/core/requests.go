@@ -110,7 +110,10 @@ func RerunOf(past *job.Run, failedOnly bool, by string) (Rerun, error) {
 	}
 	again := Rerun{
 		Job: past.Ref(), ScheduledAt: subjects.At(past.ScheduledAt), Params: past.Params, By: by,
-		Particulars: subjects.Particulars{Origin: past.ID, Input: past.Input, RouteKey: past.RouteKey, Workers: past.Workers},
+		Particulars: subjects.Particulars{Origin: past.ID, Input: past.Input, RouteKey: past.RouteKey, Workers: past.Workers, Parents: past.Parents},
+	}
+	if past.FanOut {
+		again.Particulars.FanOut, again.Particulars.Shards = true, max(past.Shards, 1)
 	}
 	if again.Params == nil && len(past.Attempts) > 0 {
 		again.Params = noParams // not those that the job may have been given since

@@ -3,6 +3,7 @@ package core
 import (
 	"errors"
 
+	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -41,6 +42,10 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 		}
 	}
 	return errors.Join(
+		s.foldFlows(&subjects.Record{Scopes: chunk.Scopes, Steps: chunk.Steps}),
+		each(chunk.Backfills, s.jobs, func(b *subjects.Backfill) int64 { return b.Job }, func(j *jobState, b *subjects.Backfill) {
+			j.backfills = append(j.backfills, &backfill{Backfill: *b})
+		}),
 		each(chunk.Runs, s.jobs, func(saved *savedRun) int64 { return saved.Opening.Job }, b.addRun),
 		each(chunk.Attempts, b.runs, func(saved *savedAttempt) int64 { return saved.Run }, addAttempt),
 		each(chunk.Shards, b.runs, func(saved *savedShard) int64 { return saved.Run }, b.setShard),

@@ -42,6 +42,7 @@ func Restore(state *State, now Millis) ([]*subjects.Entry, Restored) {
 		l.abandon(r)
 	}
 	l.forgetWorkers()
+	l.abandonFlows()
 	for _, a := range state.apps {
 		if done.Jobs += len(a.jobs); a.declared {
 			done.Apps++
@@ -104,5 +105,20 @@ func (l *Leader) missSinceBackup(jobs []*jobState) {
 	l.state.restored = false
 	for _, j := range jobs {
 		l.pass(j, l.now, job.Missed, &job.Reason{Code: job.ReasonRestored})
+	}
+}
+
+// abandonFlows ends flows, joins and backfills, which may all have gone on after the backup.
+func (l *Leader) abandonFlows() {
+	for _, sc := range l.state.sortedScopes() {
+		l.noteScope(subjects.ScopeNote{Scope: sc.note.Scope, Forget: true})
+	}
+	for _, j := range l.state.jobsInOrder() {
+		for _, b := range j.backfills {
+			if cancelled := b.Backfill; !b.over() {
+				cancelled.Cancelled = true
+				l.saveBackfill(j, cancelled)
+			}
+		}
 	}
 }

@@ -127,7 +127,7 @@ func (l *Leader) yieldIfIdle(r *run) {
 	if j := r.job; !r.ended && r.running == 0 && (r.stage == unstaged || r.stage == admitted && j.crowded) {
 		l.dismiss(r)
 		r.stage = queued
-		j.queue.pushFront(r)
+		r.itsQueue().pushFront(r)
 		l.markToAdmit(j)
 	}
 }
@@ -141,7 +141,7 @@ const (
 func (l *Leader) watchAttempts(r *run) {
 	for i := 0; r.running > 0 && i < len(r.shards); i++ {
 		if sh := &r.shards[i]; sh.status == job.Running {
-			sh.countSlow(r.job.slow)
+			sh.countSlow(r.slow())
 			l.watchAttempt(sh)
 		}
 	}

@@ -110,8 +110,8 @@ func (r *rig) trigger(params ...string) int64 {
 	return r.submit(t)[0]
 }
 
-func (r *rig) pause(name string, paused bool) {
-	do(r, (*core.Leader).SetPaused, core.SetPaused{Job: ref(name), Paused: paused, By: "ops"})
+func (r *rig) setPaused(paused bool) {
+	do(r, (*core.Leader).SetPaused, core.SetPaused{Job: ref("j"), Paused: paused, By: "ops"})
 }
 
 func (r *rig) cancel(id int64) { do(r, (*core.Leader).Cancel, core.Cancel{Run: id, By: "ops"}) }

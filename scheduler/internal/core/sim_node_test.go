@@ -117,7 +117,7 @@ func (n *node) request(operation func(l *core.Leader, now millis) (acked func())
 
 func (n *node) commit(term *core.Leader) {
 	out := term.Flush(n.clock())
-	n.must(term.Audit())
+	n.must(term.Recount())
 	waiting := n.waiting
 	n.inFlight, n.waiting = true, nil
 	n.signal(term, out.Nudges)

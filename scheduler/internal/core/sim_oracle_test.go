@@ -24,8 +24,9 @@ type oracle struct {
 	attempts map[int64]*seenAttempt
 	fence    int64
 
-	witness []*execution
-	fires   map[[2]int64]int64 // the run that handlers saw, by job and due time
+	witness    []*execution
+	backfilled map[[2]int64]bool  // by backfill and due time
+	fires      map[[2]int64]int64 // the run that handlers saw, by job and due time
 }
 
 type seenJob struct {
@@ -43,17 +44,18 @@ type seenRun struct {
 }
 
 type seenAttempt struct {
-	run            int64
-	worker         core.Address
-	alone          bool // the overlap policy forbade company when it was handed out
-	returned, lost bool
-	execution      *execution
+	run                    int64
+	worker                 core.Address
+	alone                  bool // the overlap policy forbade company when it was handed out
+	returned, lost, marked bool
+	execution              *execution
 }
 
 func newOracle(w *world) *oracle {
 	return &oracle{
 		world: w, state: core.NewState(), history: map[int64]*job.Run{}, jobs: map[int64]*seenJob{},
 		runs: map[int64]*seenRun{}, attempts: map[int64]*seenAttempt{}, fires: map[[2]int64]int64{},
+		backfilled: map[[2]int64]bool{},
 	}
 }
 
@@ -112,12 +114,16 @@ func (o *oracle) readRecord(rec *subjects.Record) {
 		}
 	}
 	for _, opening := range rec.Opened {
+		o.readStep(&opening)
 		o.open(opening.Run, o.jobs[opening.Job], opening.Cause == job.CauseParent)
 	}
 	for _, h := range rec.Halted {
 		if h.Status == job.Cancelled {
 			o.runs[h.Run].cancelled = true
 		}
+	}
+	for _, attempt := range rec.MarkedAttempts {
+		o.attempts[attempt.ID].marked = true
 	}
 	o.readAttemptNews(rec)
 }
@@ -226,16 +232,13 @@ func (o *oracle) began(e *execution) {
 // checkAtRest compares history with the witness, once every run has had time to end.
 func (o *oracle) checkAtRest() {
 	accounted := map[int64]int64{}
-	children := map[[2]int64]int{}
+	o.checkSteps()
 	for _, run := range o.history {
 		switch {
 		case run.Gap != nil:
 			accounted[run.JobUID] += run.Gap.Count
 		case run.Cause == job.CauseSchedule:
 			accounted[run.JobUID]++
-		case run.Cause == job.CauseParent:
-			children[[2]int64{run.JobUID, run.Origin}]++
-			o.check(children[[2]int64{run.JobUID, run.Origin}] == 1 && o.history[run.Origin].Status == job.Succeeded, "run %d has a child too many", run.Origin)
 		}
 		for _, attempt := range run.Attempts {
 			o.check(attempt.Status == job.Lost || o.attempts[attempt.ID].execution != nil, "attempt %d is %s and never ran", attempt.ID, attempt.Status)
@@ -251,7 +254,7 @@ func (o *oracle) checkAtRest() {
 		attempts := o.history[e.Run].Attempts
 		i := slices.IndexFunc(attempts, func(a job.Attempt) bool { return a.ID == e.ID })
 		o.check(i >= 0, "attempt %d ran, and is not in history", e.ID)
-		if a := attempts[i]; e.reported {
+		if a := attempts[i]; e.reported && (a.Status != job.Lost || !o.attempts[e.ID].marked) {
 			o.check(cmp.Or(a.LateStatus, a.Status) == cmp.Or(e.result.Status, job.Succeeded) && subjects.At(a.StartedAt) == e.began && subjects.At(a.EndedAt) == e.end,
 				"promise 5: attempt %d reported %+v, and history has %+v", e.ID, e.result, a)
 		} else {

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"slices"
@@ -126,7 +127,8 @@ func (m *mischief) behave(*execution) behaviour {
 	}
 	return behaviour{
 		Takes: oneOf[millis](m.world, 0, 0, 5, 300, 2000, 12_000, 45_000), Fails: oneOf(m.world, 0, 0, 0, 9),
-		Permanent: m.chance(0.1), RetryAfter: oneOf[millis](m.world, 0, 0, 4000), StopsIn: oneOf[millis](m.world, 0, 3000), Output: "out",
+		Permanent: m.chance(0.1), RetryAfter: oneOf[millis](m.world, 0, 0, 4000), StopsIn: oneOf[millis](m.world, 0, 3000),
+		Output: json.RawMessage(oneOf(m.world, `"out"`, `[1,2,3]`, `[4]`, `[]`)),
 	}
 }
 
@@ -201,8 +203,8 @@ func (m *mischief) edit() {
 	if spec.Misfire == job.MisfireAll {
 		spec.MisfireWindow = seconds(0, 40)
 	}
-	if m.chance(0.3) {
-		spec.After = &job.After{Jobs: []string{m.ref().String()}}
+	if m.chance(0.5) {
+		m.follow(spec)
 	}
 	m.request(func(l *core.Leader, now millis) (func(), error) {
 		_, err := l.Apply(now, core.Apply{Jobs: []*job.Spec{spec}, By: "operator"})
@@ -212,7 +214,11 @@ func (m *mischief) edit() {
 
 func (m *mischief) operate() {
 	ref := m.ref()
-	switch m.rand.IntN(12) {
+	switch m.rand.IntN(14) {
+	case 9, 10:
+		m.mendFlow()
+	case 11:
+		m.backfill(ref)
 	case 0:
 		m.edit()
 	case 1, 2:
@@ -310,4 +316,8 @@ func (m *mischief) calmDown() {
 		m.advance(5 * time.Second)
 	}
 	m.advance(time.Minute)
+	for _, j := range m.oracle.jobs {
+		m.checkBackfillsOver(j)
+	}
+	m.advance(time.Second)
 }

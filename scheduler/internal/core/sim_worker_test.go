@@ -46,13 +46,13 @@ type execution struct {
 
 // behaviour is what a handler does. As JSON it is the parameters of the scripted tests' jobs.
 type behaviour struct {
-	Takes      millis `json:"takes,omitempty"`
-	Fails      int    `json:"fails,omitempty"` // this many attempts
-	FailsShard *int   `json:"fails_shard,omitempty"`
-	Permanent  bool   `json:"permanent,omitempty"`
-	RetryAfter millis `json:"retry_after,omitempty"`
-	StopsIn    millis `json:"stops_in,omitempty"`
-	Output     string `json:"output,omitempty"`
+	Takes      millis          `json:"takes,omitempty"`
+	Fails      int             `json:"fails,omitempty"` // this many attempts
+	FailsShard *int            `json:"fails_shard,omitempty"`
+	Permanent  bool            `json:"permanent,omitempty"`
+	RetryAfter millis          `json:"retry_after,omitempty"`
+	StopsIn    millis          `json:"stops_in,omitempty"`
+	Output     json.RawMessage `json:"output,omitempty"`
 }
 
 func (e *execution) params() json.RawMessage {
@@ -225,10 +225,7 @@ func (w *simWorker) begin(e *execution) {
 	w.oracle.began(e)
 	w.running = append(w.running, e)
 	b := w.handle(e)
-	result := subjects.Result{}
-	if b.Output != "" {
-		result.Output = w.encode(b.Output)
-	}
+	result := subjects.Result{Output: b.Output}
 	if e.Retries < b.Fails && (b.FailsShard == nil || *b.FailsShard == e.Shard) {
 		result = subjects.Result{Status: job.Failed, Error: "it broke\nat length", Permanent: b.Permanent, RetryAfter: b.RetryAfter}
 	}

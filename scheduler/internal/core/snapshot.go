@@ -15,15 +15,18 @@ import (
 // while the State moves on. Each chunk of a checkpoint is a Snapshot with a part of one list.
 type Snapshot struct {
 	subjects.Header
-	Journal  []savedJournal `json:"journal"`
-	Apps     []job.AppSpec  `json:"apps"`
-	Workers  []savedWorker  `json:"workers"`
-	Jobs     []savedJob     `json:"jobs"`
-	Runs     []savedRun     `json:"runs"`
-	Attempts []savedAttempt `json:"attempts"`
-	Shards   []savedShard   `json:"shards"`
-	Lost     []savedLost    `json:"lost"`
-	Keys     []savedKeys    `json:"keys"`
+	Journal   []savedJournal       `json:"journal"`
+	Apps      []job.AppSpec        `json:"apps"`
+	Workers   []savedWorker        `json:"workers"`
+	Jobs      []savedJob           `json:"jobs"`
+	Runs      []savedRun           `json:"runs"`
+	Attempts  []savedAttempt       `json:"attempts"`
+	Shards    []savedShard         `json:"shards"`
+	Lost      []savedLost          `json:"lost"`
+	Keys      []savedKeys          `json:"keys"`
+	Backfills []subjects.Backfill  `json:"backfills"`
+	Scopes    []subjects.ScopeNote `json:"scopes"`
+	Steps     []subjects.Step      `json:"steps"`
 }
 
 type savedJournal struct {
@@ -133,7 +136,13 @@ func (s *State) Snapshot() *Snapshot {
 	for _, jobs := range []map[int64]*jobState{s.jobs, forgotten} {
 		for _, j := range jobs {
 			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures})
+			for _, b := range j.backfills {
+				snap.Backfills = append(snap.Backfills, b.Backfill)
+			}
 		}
+	}
+	for _, sc := range s.sortedScopes() {
+		snap.Scopes, snap.Steps = append(snap.Scopes, sc.note), append(snap.Steps, sc.sortedSteps()...)
 	}
 	return snap
 }
@@ -176,6 +185,7 @@ func (snap *Snapshot) addRun(r *run) {
 // Encode hands over the snapshot as chunks, each a JSON message of its own. Equal states give equal chunks.
 func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
 	slices.SortFunc(snap.Jobs, func(a, b savedJob) int { return cmp.Compare(a.Revision.UID, b.Revision.UID) })
+	slices.SortFunc(snap.Backfills, func(a, b subjects.Backfill) int { return cmp.Compare(a.ID, b.ID) })
 	// In this order, nothing refers to what comes after it.
 	encodeList(&err, store, "journal", snap.Journal)
 	encodeList(&err, store, "apps", snap.Apps)
@@ -186,6 +196,9 @@ func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
 	encodeList(&err, store, "shards", snap.Shards)
 	encodeList(&err, store, "lost", snap.Lost)
 	encodeList(&err, store, "keys", snap.Keys)
+	encodeList(&err, store, "backfills", snap.Backfills)
+	encodeList(&err, store, "scopes", snap.Scopes)
+	encodeList(&err, store, "steps", snap.Steps)
 	return err
 }
 

@@ -28,6 +28,7 @@ type State struct {
 	runsByID runList
 	running  map[int64]*shard // by the id of the attempt
 	lost     lostTable
+	scopes   map[subjects.Scope]*scope
 
 	staged []subjects.Record // of entries whose continuation has not come yet
 	facts  subjects.Facts    // since they were last taken
@@ -41,6 +42,7 @@ func NewState() *State {
 		jobs:     map[int64]*jobState{},
 		runs:     map[int64]*run{},
 		runsByID: runList{via: inState},
+		scopes:   map[subjects.Scope]*scope{},
 		running:  map[int64]*shard{},
 		lost:     lostTable{byID: map[int64]*lostAttempt{}},
 	}
@@ -128,6 +130,7 @@ type jobState struct {
 	fires     []*run  // the scheduled runs that have not started, oldest first
 	gap       *run    // the record of due times that did not run, while it can still grow
 	unstarted int
+	backfills []*backfill // oldest first
 
 	starts      int64  // attempts ever handed out
 	lastStarted int64  // the run of the latest

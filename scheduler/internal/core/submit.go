@@ -90,17 +90,26 @@ func (l *Leader) open(j *jobState, o subjects.Opening) *run {
 // Rerun opens a run that repeats an earlier one, by the job's current definition.
 func (l *Leader) Rerun(now Millis, req Rerun) (job.Receipt, error) {
 	l.now = now
-	j, err := l.state.needJob(req.Job)
-	if err == nil {
-		err = l.checkRoom(j.app, 1, weigh(req.Params, &req.Particulars))
-	}
+	j, err := l.checkRerun(&req)
 	if err != nil {
 		return job.Receipt{}, err
 	}
-	r := l.open(j, subjects.Opening{Cause: job.CauseRerun, By: req.By, ScheduledAt: req.ScheduledAt, Params: req.Params, Particulars: &req.Particulars})
+	r := l.openRerun(j, &req)
 	l.audit(req.Audit, runChange(r))
 	l.hold(r)
 	return job.Receipt{Run: r.id}, nil
+}
+
+func (l *Leader) checkRerun(req *Rerun) (*jobState, error) {
+	j, err := l.state.needJob(req.Job)
+	if err != nil {
+		return nil, err
+	}
+	return j, l.checkRoom(j.app, 1, weigh(req.Params, &req.Particulars))
+}
+
+func (l *Leader) openRerun(j *jobState, req *Rerun) *run {
+	return l.open(j, subjects.Opening{Cause: job.CauseRerun, By: req.By, ScheduledAt: req.ScheduledAt, Params: req.Params, Particulars: new(req.Particulars)})
 }
 
 // Cancel ends a waiting run, or has a running one stopped. It knows only live runs.

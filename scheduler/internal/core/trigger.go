@@ -30,7 +30,10 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 	if r.cause == job.CauseParent {
 		start.Parent = r.particular().Origin
 	}
-	size := sizeOfFields + len(start.Params) + len(start.Input)
+	if start.Parents = r.particular().Parents; r.particular().FanOut {
+		start.Input, start.Item = nil, r.item(sh.index)
+	}
+	size := sizeOfFields + len(start.Params) + len(start.Input) + len(start.Item) + sizeOfFields*len(start.Parents)
 	if j.work == 0 {
 		work, shared := b.newWork(j)
 		if size += shared; b.size > 0 && b.size+size > entryBudget {

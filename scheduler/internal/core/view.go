@@ -20,6 +20,7 @@ func (r *run) view() *job.Run {
 		Status: r.status(), Cause: r.cause, By: r.by, Origin: p.Origin,
 		ScheduledAt: r.scheduledAt.Time(), CreatedAt: r.createdAt.Time(),
 		Params: r.params, Input: p.Input, RouteKey: p.RouteKey, Workers: p.Workers, Only: p.Only,
+		Flow: p.Flow, Parents: p.Parents, FanOut: p.FanOut, Backfill: p.Backfill,
 		Attempts: r.allAttempts(),
 	}
 	if r.total > 1 {
@@ -93,7 +94,7 @@ func (r *run) status() job.Status {
 }
 
 func (r *run) whyNot(status job.Status) *job.Reason {
-	if r.halt != nil && r.halt.Status == status && !status.Failure() {
+	if r.halt != nil && r.halt.Status == status && (!status.Failure() || r.attempts == 0) {
 		return r.halt.Reason
 	}
 	if r.cancelled() && r.halt.Reason.Code == job.ReasonInBackup {

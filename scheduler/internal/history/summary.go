@@ -51,6 +51,8 @@ func codeSummary(c *codec, r *job.Run) {
 	text(c, &r.Cause)
 	text(c, &r.By)
 	number(c, &r.Origin)
+	number(c, &r.Flow)
+	number(c, &r.Backfill)
 	instant(c, &r.ScheduledAt)
 	instant(c, &r.CreatedAt)
 	instant(c, &r.StartedAt)

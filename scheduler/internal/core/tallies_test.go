@@ -1,29 +1,50 @@
 package core
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
-// Audit recounts what the Leader keeps running tallies of, and checks that no shard has been mislaid.
+func (l *Leader) checkJob(j *jobState) error {
+	if j.next != 0 && !j.alarmSet() && (!j.behind || j.queue.len+j.admitted.len+len(j.fires) == 0) {
+		return fmt.Errorf("job %s has a next fire and no alarm", j.spec().Ref())
+	}
+	if j.queue.len > 0 && j.admitted.len < j.limit() {
+		return fmt.Errorf("job %s has room and a queue", j.spec().Ref())
+	}
+	return nil
+}
+
+func (l *Leader) checkScopes() error {
+	for key, sc := range l.state.scopes {
+		live := 0
+		for _, step := range sc.steps {
+			live += count(l.state.runs[step.Run] != nil)
+		}
+		if key.Flow != 0 && live != sc.live || !sc.alarmSet() && (key.Flow == 0 || live == 0) {
+			return fmt.Errorf("scope %+v counts %d live runs, has %d, and its alarm is %v", key, sc.live, live, sc.alarmSet())
+		}
+	}
+	return nil
+}
+
+// Recount checks what the Leader keeps running tallies of, and checks that nothing has been mislaid.
 // It holds after a Flush.
-func (l *Leader) Audit() error {
+func (l *Leader) Recount() error {
 	type tally struct{ unstarted, running, submitted, offered, slowBusy, fastJobs, inLanes int }
-	counted := map[*app]*tally{}
+	counted, faults := map[*app]*tally{}, []error{l.checkScopes()}
 	for _, a := range l.state.apps {
 		counted[a] = &tally{}
 		for _, j := range a.jobs {
 			counted[a].fastJobs += count(!j.slow)
-			if j.next != 0 && j.alarm.place == 0 && (!j.behind || j.queue.len+j.admitted.len+len(j.fires) == 0) {
-				return fmt.Errorf("job %s has a next fire and no alarm", j.spec().Ref())
-			}
-			if j.queue.len > 0 && j.admitted.len < j.limit() {
-				return fmt.Errorf("job %s has room and a queue", j.spec().Ref())
-			}
+			faults = append(faults, l.checkJob(j))
 		}
 	}
 	for r := range l.state.runsByID.forward() {
 		t := counted[r.job.app]
 		t.unstarted += count(r.attempts == 0 && r.gap == nil)
 		t.submitted += count(r.cause != "schedule")
-		if r.gap == nil && (r.stage == unstaged || r.stage == held && r.alarm.place == 0 || r.running > 0 && r.stage != admitted) {
+		if r.gap == nil && (r.stage == unstaged || r.stage == held && r.place == 0 || r.running > 0 && r.stage != admitted) {
 			return fmt.Errorf("run %d is at stage %d with %d shards running", r.id, r.stage, r.running)
 		}
 		for i := range r.shards {
@@ -32,7 +53,7 @@ func (l *Leader) Audit() error {
 			t.offered += count(sh.offeredTo != nil)
 			t.slowBusy += count(sh.slow)
 			t.inLanes += count(sh.lane != nil && sh.offeredTo == nil)
-			placed := count(sh.lane != nil) + count(sh.alarm.place != 0)
+			placed := count(sh.lane != nil) + count(sh.place != 0)
 			if sh.on == nil && placed != count(r.stage == admitted && sh.status == "waiting" && !r.job.crowded) {
 				return fmt.Errorf("shard %d of run %d is %s at stage %d, and in %d places", sh.index, r.id, sh.status, r.stage, placed)
 			}
@@ -47,7 +68,7 @@ func (l *Leader) Audit() error {
 			return fmt.Errorf("app %s tallies %+v and holds %+v", a.spec.Name, got, *want)
 		}
 	}
-	return nil
+	return errors.Join(faults...)
 }
 
 func count(b bool) int {
