@@ -33,3 +33,10 @@ fixture:
 $(GOLANGCI_LINT):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv .tools/golangci-lint $@
+
+SEED ?= 1
+SEEDS ?= 10000
+
+.PHONY: simulate
+simulate:
+	go test ./scheduler/internal/core -count 1 -timeout 0 -run TestPromisesHoldUnderFaults -seed $(SEED) -seeds $(SEEDS)
