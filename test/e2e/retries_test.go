@@ -55,8 +55,9 @@ func TestShardedJobHasOneStatusAndOneFollowUp(t *testing.T) {
 	assert.Equal(t, []int{4}, shards(rerun.ID))
 	parents := []int64{flaky.ID, together, rerun.ID}
 	assert.Equal(t, parents, each(s.witness.AwaitEnded("child", 3), func(e execution) int64 { return e.Parent }))
-	children := where(s.Runs(job.RunFilter{App: "bank"}), func(r *job.Run) bool { return r.Status != job.Skipped })
-	assert.Equal(t, parents, each(children, func(r *job.Run) int64 { return r.Origin }))
+	children := s.Runs(job.RunFilter{App: "bank"})
+	require.Equal(t, []int64{flaky.ID, broken.ID, together, rerun.ID}, each(children, func(r *job.Run) int64 { return r.Origin }))
+	assert.Equal(t, job.Skipped, children[1].Status)
 
 	_, err := s.Client.Apply(t.Context(), api.Apply{Jobs: []*job.Spec{{App: app, Name: "split", Handler: "witness", After: &job.After{Jobs: []string{"bank/child"}}}}})
 	require.ErrorIs(t, err, job.ErrInvalid, "a cycle")
