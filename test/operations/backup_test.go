@@ -40,13 +40,13 @@ func TestRoundTripRunsNothingTwice(t *testing.T) {
 	running, waiting := trigger(old, "settle", witness.Params{Gate: "go"}), trigger(old, "settle", witness.Params{})
 	later := old.Trigger(job.Trigger{App: app, Job: "report", Delay: job.Duration(time.Hour), Key: "later"})
 	w.AwaitStarted("settle", 1)
-	awaitFire(t, w, "tick")
+	awaitTick(t, w)
 	file := filepath.Join(t.TempDir(), "backup")
 	require.Contains(t, old.CLI("backup", file), "5 job(s) of 1 app(s)")
 
 	w.Open("go")
 	w.AwaitEnded("child", 2)
-	awaitFire(t, w, "tick")
+	awaitTick(t, w)
 	worker.Stop()
 	old.Kill()
 
@@ -57,7 +57,7 @@ func TestRoundTripRunsNothingTwice(t *testing.T) {
 	s.Start()
 	access.URL = s.NATSURL
 	w.StartWorker(access) // with the credential that the old scheduler issued
-	awaitFire(t, w, "tick")
+	awaitTick(t, w)
 
 	assert.Equal(t, ended, s.Run(ended.ID))
 	assert.Len(t, lines, 3)
@@ -82,8 +82,8 @@ func TestRoundTripRunsNothingTwice(t *testing.T) {
 	// The next leader must not take itself for the first.
 	s.Kill()
 	s.Start()
-	awaitFire(t, w, "tick")
-	missed := slices.DeleteFunc(requireAccounted(t, s, w, "tick"), func(run *job.Run) bool { return run.Status != job.Missed })
+	awaitTick(t, w)
+	missed := slices.DeleteFunc(requireAccounted(t, s, w), func(run *job.Run) bool { return run.Status != job.Missed })
 	require.Len(t, missed, 1)
 	assert.Equal(t, job.ReasonRestored, missed[0].Reason.Code)
 
@@ -113,7 +113,8 @@ func TestBackupsAreConsistentWhileRunsFlow(t *testing.T) {
 	flowing.Go(func() {
 		for {
 			receipts, err := old.Client.TriggerMany(t.Context(), slices.Repeat([]job.Trigger{{App: app, Job: "flow"}}, batch))
-			if !assert.NoError(t, err) {
+			if err != nil {
+				t.Error(err)
 				return
 			}
 			mu.Lock()

@@ -125,12 +125,9 @@ func TestFillingDiskShedsAndThenRefuses(t *testing.T) {
 	assert.Less(t, len(logOf(t, d.Scheduler, chatty.ID)), 1000)
 	assert.Equal(t, chatty, d.Run(chatty.ID))
 
-	for range 3 {
-		heavy := job.Trigger{App: app, Job: "report", Params: witness.Params{Tag: strings.Repeat("x", 50_000)}.JSON()}
-		for range 20 {
-			chatty.ID = d.Trigger(heavy)
-		}
-		d.AwaitEnd(chatty.ID)
+	d.makeRoom()
+	for range 60 {
+		trigger(d.Scheduler, "report", witness.Params{Tag: strings.Repeat("x", 50_000)})
 	}
 	harness.Await(t, "history to grow", func() bool {
 		status, err := d.Client.Status(t.Context())
@@ -143,7 +140,7 @@ func TestFillingDiskShedsAndThenRefuses(t *testing.T) {
 	})
 	d.fill(reserve / 2)
 	d.requireRefusal("the disk is nearly full")
-	awaitFire(t, d.w, "tick")
+	awaitTick(t, d.w)
 	d.CLI("job", "pause", "shop/report")
 
 	d.makeRoom()
@@ -184,16 +181,16 @@ func TestSuddenlyFullDiskLosesNothing(t *testing.T) {
 		return failed
 	})
 
-	awaitFire(t, d.w, "tick")
+	awaitTick(t, d.w)
 	for _, id := range accepted {
 		assert.Equal(t, job.Succeeded, d.AwaitEnd(id).Status)
 		assert.Len(t, d.w.OfRun(id), 1)
 	}
-	requireAccounted(t, d.Scheduler, d.w, "tick")
+	requireAccounted(t, d.Scheduler, d.w)
 	d.Kill() // all of that is on the disk, too
 	d.Start()
 	assert.Len(t, d.Run(held).Attempts[0].Output, 20_002)
-	requireAccounted(t, d.Scheduler, d.w, "tick")
+	requireAccounted(t, d.Scheduler, d.w)
 }
 
 func TestFullLogStoreStopsNothing(t *testing.T) {
@@ -204,7 +201,7 @@ func TestFullLogStoreStopsNothing(t *testing.T) {
 	flood := s.AwaitEnd(trigger(s, "report", witness.Params{Lines: 1000, Padding: 4000}))
 	assert.Equal(t, job.Succeeded, flood.Status)
 	assert.Less(t, len(logOf(t, s, flood.ID)), 1000)
-	awaitFire(t, w, "tick")
+	awaitTick(t, w)
 	assert.Len(t, logOf(t, s, s.AwaitEnd(trigger(s, "report", witness.Params{Lines: 2})).ID), 2)
-	requireAccounted(t, s, w, "tick")
+	requireAccounted(t, s, w)
 }

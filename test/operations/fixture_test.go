@@ -161,8 +161,8 @@ func checkFixture(t *testing.T, s *harness.Scheduler, want expected) {
 	}
 	w := harness.NewWitness(t)
 	w.StartWorker(harness.Access{URL: s.NATSURL, App: app, Token: want.WorkerToken}, "--label=zone=far")
-	awaitFire(t, w, "tick")
-	requireAccounted(t, s, w, "tick")
+	awaitTick(t, w)
+	requireAccounted(t, s, w)
 }
 
 func asJSON(t *testing.T, value any) string {

@@ -43,11 +43,11 @@ func logOf(t *testing.T, s *harness.Scheduler, run int64) []job.LogLine {
 	return lines
 }
 
-// requireAccounted checks that each due time of a job that fires every second has exactly one
+// requireAccounted checks that each due time of tick, which fires every second, has exactly one
 // record, and that none ran twice. It returns the records.
-func requireAccounted(t *testing.T, s *harness.Scheduler, w *harness.Witness, name string) []*job.Run {
+func requireAccounted(t *testing.T, s *harness.Scheduler, w *harness.Witness) []*job.Run {
 	t.Helper()
-	runs := s.Runs(job.RunFilter{App: app, Job: name})
+	runs := s.Runs(job.RunFilter{App: app, Job: "tick"})
 	require.NotEmpty(t, runs)
 	slices.SortFunc(runs, func(a, b *job.Run) int { return a.ScheduledAt.Compare(b.ScheduledAt) })
 	next := runs[0].ScheduledAt
@@ -58,18 +58,18 @@ func requireAccounted(t *testing.T, s *harness.Scheduler, w *harness.Witness, na
 		}
 	}
 	ran := map[int64]bool{}
-	for _, execution := range w.Of(name) {
+	for _, execution := range w.Of("tick") {
 		require.False(t, ran[execution.ScheduledAt.UnixMilli()], "%s ran twice", execution.ScheduledAt)
 		ran[execution.ScheduledAt.UnixMilli()] = true
 	}
 	return runs
 }
 
-// awaitFire waits until a job has run for a due time that is still to come.
-func awaitFire(t *testing.T, w *harness.Witness, name string) {
+// awaitTick waits until tick has run for a due time that is still to come.
+func awaitTick(t *testing.T, w *harness.Witness) {
 	t.Helper()
 	now := time.Now()
-	harness.Await(t, name+" to fire", func() bool {
-		return slices.ContainsFunc(w.Of(name), func(e witness.Execution) bool { return e.ScheduledAt.After(now) })
+	harness.Await(t, "tick to fire", func() bool {
+		return slices.ContainsFunc(w.Of("tick"), func(e witness.Execution) bool { return e.ScheduledAt.After(now) })
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -93,7 +94,7 @@ func (e encoder) line(l line) error { return json.NewEncoder(e).Encode(l) }
 func (e encoder) message(msg *jetstream.RawStreamMsg) error {
 	err := e.line(line{Message: &message{Sequence: msg.Sequence, Time: msg.Time.UnixNano(), Subject: msg.Subject, Header: msg.Header, Size: len(msg.Data)}})
 	if err == nil {
-		_, err = e.Write(append(msg.Data[:len(msg.Data):len(msg.Data)], '\n'))
+		_, err = e.Write(append(slices.Clip(msg.Data), '\n'))
 	}
 	return err
 }
