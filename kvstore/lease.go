@@ -1,6 +1,7 @@
 package kvstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,8 +36,13 @@ type Lease struct {
 	// hasHeld is set once this process has had the lease. From then on, another process under the same
 	// node name is no dead predecessor but a live twin on a copied data folder, and gets its turn.
 	hasHeld bool
-	// renewed is a time before the last write that succeeded.
-	renewed atomic.Pointer[time.Time]
+	last    atomic.Pointer[renewal]
+}
+
+// renewal is a write of the lease that succeeded.
+type renewal struct {
+	asked  time.Time
+	tenure uint64
 }
 
 type tenant struct {
@@ -68,7 +74,7 @@ func (l *Lease) Holder(ctx context.Context) (string, error) {
 // only when ctx ends or the connection is closed for good.
 //
 // held ends with ctx, with release, or with ErrLeaseTaken as its cause. It goes on while the bucket
-// cannot be reached, as during its election, when the journal may well be. See Certain.
+// cannot be reached, as during its election, when the journal may well be. See Tenure.
 // Call release in every case, and before the next Acquire. It hands the lease over at once.
 func (l *Lease) Acquire(ctx context.Context) (held context.Context, release func(), err error) {
 	revision, err := l.await(ctx)
@@ -87,11 +93,15 @@ func (l *Lease) Acquire(ctx context.Context) (held context.Context, release func
 	}), nil
 }
 
-// Certain reports whether the lease was renewed so lately that no other node can have it.
-func (l *Lease) Certain() bool {
-	renewed := l.renewed.Load()
+// Tenure is zero unless the lease was renewed so lately that no other node can have it. For as
+// long as it stays the same, no other node can have had it either.
+func (l *Lease) Tenure() uint64 {
+	last := l.last.Load()
 	// The wall clock goes on while the machine sleeps.
-	return renewed != nil && max(time.Since(*renewed), time.Since(renewed.Round(0))) < LeaseLife
+	if last == nil || max(time.Since(last.asked), time.Since(last.asked.Round(0))) >= LeaseLife {
+		return 0
+	}
+	return last.tenure
 }
 
 // await returns the revision that this process wrote. It polls, because a watcher would fall
@@ -138,12 +148,12 @@ func (l *Lease) take(ctx context.Context, may func(Entry[tenant]) bool) (uint64,
 }
 
 func (l *Lease) keep(held context.Context, end context.CancelCauseFunc, revision uint64) {
-	defer l.renewed.Store(nil)
+	defer l.last.Store(nil)
 	for wait := time.Duration(0); pause(held, wait) == nil; {
 		asked := time.Now()
 		renewed, err := l.renew(held, revision)
 		if err == nil {
-			l.renewed.Store(&asked)
+			l.last.Store(&renewal{asked: asked, tenure: cmp.Or(l.Tenure(), renewed)})
 			revision, wait = renewed, renewInterval-time.Since(asked)
 			continue
 		}

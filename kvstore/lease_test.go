@@ -83,7 +83,7 @@ func TestADeadHolderIsReplaced(t *testing.T) {
 	receive(t, waiting)
 	assert.WithinRange(t, time.Now(), killed.Add(kvstore.LeaseLife/2), killed.Add(2*kvstore.LeaseLife))
 	receive(t, first.held.Done())
-	assert.False(t, a.Certain())
+	assert.Zero(t, a.Tenure())
 }
 
 func TestARestartedNodeTakesItsLeaseBackAndATwinDoesNotFight(t *testing.T) {
@@ -117,10 +117,13 @@ func TestALeaseRidesOutOutages(t *testing.T) {
 	}, patience, 10*time.Millisecond)
 	require.NoError(t, first.held.Err())
 
+	require.Eventually(t, func() bool { return a.Tenure() != 0 }, patience, 10*time.Millisecond)
+	before := a.Tenure()
 	n.stop()
-	require.Eventually(t, func() bool { return !a.Certain() }, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return a.Tenure() == 0 }, patience, 10*time.Millisecond)
 	n.start()
-	require.Eventually(t, a.Certain, patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return a.Tenure() != 0 }, patience, 10*time.Millisecond)
+	assert.NotEqual(t, before, a.Tenure(), "another node could have led in between")
 	require.NoError(t, first.held.Err())
 }
 

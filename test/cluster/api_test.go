@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 	"github.com/jetjob/jetjob/test/harness"
 	"github.com/jetjob/jetjob/test/harness/witness"
@@ -101,7 +104,8 @@ func TestLogsOutliveTheWorkerAndTheSchedulerThatShowedThem(t *testing.T) {
 
 func TestStandbysOfAnExistingClusterServeTheAPI(t *testing.T) {
 	t.Parallel()
-	c := harness.StartCluster(t, harness.SchedulerConfig{NATSURL: harness.URLs(harness.StartNATSCluster(t, 3)...)})
+	url := harness.URLs(harness.StartNATSCluster(t, 3)...)
+	c := harness.StartCluster(t, harness.SchedulerConfig{NATSURL: url})
 	standbys := c.Others(c.Leader())
 	status, err := standbys[0].Client.Status(t.Context())
 	require.NoError(t, err)
@@ -123,6 +127,34 @@ func TestStandbysOfAnExistingClusterServeTheAPI(t *testing.T) {
 			require.NoError(t, err)
 			assert.Len(t, revisions, 1)
 		}
+	})
+
+	t.Run("writes are stored once while the journal changes its leader", func(t *testing.T) {
+		conn := harness.Connect(t, url).Conn()
+		standbys[0].Put(&job.Spec{App: "busy", Name: "task", Handler: "witness"})
+		var acknowledged atomic.Int64
+		var stop atomic.Bool
+		var writers sync.WaitGroup
+		for _, node := range c.Nodes {
+			writers.Go(func() {
+				for !stop.Load() && !t.Failed() {
+					_, err := node.Client.Trigger(t.Context(), job.Trigger{App: "busy", Job: "task"})
+					assert.NoError(t, err)
+					acknowledged.Add(1)
+				}
+			})
+		}
+		func() {
+			defer writers.Wait()
+			defer stop.Store(true)
+			for range 4 {
+				_, err := conn.Request("$JS.API.STREAM.LEADER.STEPDOWN."+subjects.JournalStream, nil, harness.Patience)
+				require.NoError(t, err)
+				before := acknowledged.Load()
+				harness.Await(t, "more writes", func() bool { return acknowledged.Load() > before+20 || t.Failed() })
+			}
+		}()
+		assert.Len(t, standbys[1].Runs(job.RunFilter{App: "busy"}), int(acknowledged.Load()))
 	})
 
 	t.Run("an admin token works everywhere until its file is replaced", func(t *testing.T) {

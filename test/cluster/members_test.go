@@ -65,7 +65,11 @@ func TestOneSchedulerGrowsIntoThreeAndADeadOneIsReplaced(t *testing.T) {
 	s.awaitFire("tick") // by the worker of before, with its token of before
 	keepsEverything(s.Nodes[2])
 
-	single.Stop()
+	single.Kill()
+	harness.Await(t, "the status to show a replica as offline", func() bool {
+		status, err := s.Nodes[1].Client.Status(t.Context())
+		return err == nil && slices.ContainsFunc(status.Replicas, func(r api.Replica) bool { return r.State == "offline" })
+	})
 	single.Args = alone
 	refuses(t, single.Process, "belongs to a cluster")
 	s.Enlist(0, harness.NewScheduler(t, config))

@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -24,6 +25,17 @@ func newLogger(log *zap.Logger) *logger {
 
 func (l *logger) Noticef(format string, args ...any) { l.Debugf(format, args...) }
 func (l *logger) Tracef(string, ...any)              {}
+
+// routine holds the warnings that every start or stop of a cluster's member brings.
+var routine = regexp.MustCompile(`^(Waiting for routing|JetStream has not established contact|Metalayer blocking snapshot|Failed to install snapshot .* store is closed)`)
+
+func (l *logger) Warnf(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); routine.MatchString(message) {
+		l.Debug(message)
+	} else {
+		l.Warn(message)
+	}
+}
 
 // Errorf makes a warning of a refused client, which is no fault of the server's. It is routine that
 // a member does not know the accounts of another, and the scheduler reports members that are away.

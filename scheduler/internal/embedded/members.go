@@ -60,7 +60,7 @@ func (s *Server) census() (up []string, dead *server.PeerInfo) {
 	}
 	up = []string{s.nats.Name()}
 	for _, peer := range info.Meta.Replicas {
-		if peer.Offline {
+		if peer.Offline || peer.Active > streams.OfflineAfter {
 			dead = peer
 		} else if peer.Current {
 			up = append(up, peer.Name)

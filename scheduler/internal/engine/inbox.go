@@ -177,7 +177,7 @@ func (in *inbox) check(ctx context.Context) error {
 	}
 	in.post(ctx, func(l *core.Leader, now subjects.Millis) {
 		l.InboxRead(now, asOf)
-		if !in.unrivalled() {
+		if in.mayHaveRival() {
 			l.Fence(now)
 		}
 		in.waiting = append(in.waiting, func(position uint64) {

@@ -117,9 +117,16 @@ func (op Operation[Request, Response]) local(ctx context.Context, t *term, reque
 	return response, position, refusal
 }
 
-// unrivalled reports whether no other node can be leading. If one may, only a write to the journal
-// shows that this one's view is still the truth.
-func (e *Engine) unrivalled() bool { return e.lease == nil || e.lease.Certain() }
+// mayHaveRival reports whether another node could have led since the loop last asked. Then only a
+// write to the journal shows that this one's view is still the truth.
+func (t *term) mayHaveRival() bool {
+	if t.lease == nil {
+		return false
+	}
+	last := t.tenure
+	t.tenure = t.lease.Tenure()
+	return t.tenure == 0 || t.tenure != last
+}
 
 // call runs a request on the loop, and waits for the commit that covers it.
 func (t *term) call(ctx context.Context, a access, request event) (position uint64, err error) {
@@ -127,7 +134,7 @@ func (t *term) call(ctx context.Context, a access, request event) (position uint
 	select {
 	case t.requests <- func(l *core.Leader, now subjects.Millis) {
 		request(l, now)
-		if a == writes || !t.unrivalled() {
+		if t.mayHaveRival() || a == writes {
 			l.Fence(now)
 		}
 		t.waiting = append(t.waiting, func(position uint64) { stored <- position })

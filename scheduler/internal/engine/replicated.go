@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 )
 
 const (
@@ -32,17 +33,15 @@ func (e *Engine) storeThroughElections(ctx context.Context, batch []*nats.Msg) (
 		try, cancel := context.WithTimeout(ctx, wait)
 		ack, err := e.storeAtomically(try, batch)
 		cancel()
-		switch refusal, refused := errors.AsType[*jetstream.APIError](err); {
+		switch _, refused := errors.AsType[*jetstream.APIError](err); {
 		case err == nil:
 			return ack, nil
 		case errors.Is(err, context.DeadlineExceeded):
 			wait *= 2
-		case refused && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant):
+		case refused:
 			if ack, err := e.findStored(ctx, batch); ack != nil || err != nil {
 				return ack, err
 			}
-		case refused && refusal.Code < 500:
-			return nil, err
 		}
 		if !pause(ctx, resendPause) {
 			return nil, err
@@ -50,8 +49,8 @@ func (e *Engine) storeThroughElections(ctx context.Context, batch []*nats.Msg) (
 	}
 }
 
-// findStored tells whether what took a batch's place is an earlier copy of it. A rival's first
-// message would name its election. It returns nothing if it cannot tell yet.
+// findStored tells whether a refused batch has its place already, from an earlier try. A rival's first
+// message would differ, as it names its election. It returns nothing while the place seems free.
 func (e *Engine) findStored(ctx context.Context, batch []*nats.Msg) (*jetstream.PubAck, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*resendAfter)
 	defer cancel()
@@ -84,7 +83,7 @@ func (e *Engine) Replicas(ctx context.Context) (replicas []api.Replica) {
 	for _, peer := range cluster.Replicas {
 		replica := api.Replica{Server: peer.Name, State: "current"}
 		switch {
-		case peer.Offline:
+		case peer.Offline, cluster.Leader != "" && peer.Active > streams.OfflineAfter:
 			replica.State = "offline"
 		case cluster.Leader == "":
 			replica.State = "electing"

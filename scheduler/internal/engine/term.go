@@ -33,6 +33,7 @@ type term struct {
 	bytes         int64 // of journal since the last snapshot
 	checkpoint    subjects.CheckpointRef
 	checkpointing bool
+	tenure        uint64 // of the lease, when last looked at
 }
 
 // commit is an Output on its way to the journal.

@@ -59,6 +59,10 @@ func Hedge[T any](ctx context.Context, request func(context.Context) (T, error))
 	}
 }
 
+// OfflineAfter is how long a server may be silent before it is taken for down. NATS takes minutes
+// to say so of one that was killed.
+const OfflineAfter = 5 * time.Second
+
 var errElecting = &jetstream.APIError{ErrorCode: codeNoLeader, Code: 503, Description: "it has no leader, as when most of its servers are down"}
 
 // LookUp returns a stream as its leader sees it. During an election any replica would answer, with what it happens to have.

@@ -1,6 +1,7 @@
 package streams_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -78,7 +79,7 @@ func TestManySchedulersMayStartAtOnce(t *testing.T) {
 		group.Go(func() error { return streams.Ensure(t.Context(), js, streams.Config{LogMaxBytes: 100 << 20}) })
 	}
 	require.NoError(t, group.Wait())
-	assert.Equal(t, 9, countStreams(t, js))
+	assert.Equal(t, len(streams.Names()), countStreams(t, js))
 	assert.EqualValues(t, 100<<20, configOf(t, js, subjects.LogStream).MaxBytes)
 }
 
@@ -135,12 +136,12 @@ func TestAnUnfitServerIsRefusedWithTheMend(t *testing.T) {
 		return "jetstream {}\naccounts {A {users: [{user: a}], " + jetstream + "}}\nno_auth_user: a"
 	}
 	for mend, config := range map[string]string{
-		"-js":                     "max_payload: 1MB",
-		"jetstream: enabled":      account(""),
-		"max_payload":             "jetstream {}\nmax_payload: 64KB",
-		"max_bytes_required":      account("jetstream {max_bytes_required: true}"),
-		"raise max_streams to 9 ": account("jetstream {max_streams: 5}"),
-		"max_file_store":          "jetstream {max_file_store: 1MB}",
+		"-js":                "max_payload: 1MB",
+		"jetstream: enabled": account(""),
+		"max_payload":        "jetstream {}\nmax_payload: 64KB",
+		"max_bytes_required": account("jetstream {max_bytes_required: true}"),
+		fmt.Sprintf("raise max_streams to %d ", len(streams.Names())): account("jetstream {max_streams: 5}"),
+		"max_file_store": "jetstream {max_file_store: 1MB}",
 	} {
 		t.Run(mend, func(t *testing.T) {
 			require.ErrorContains(t, streams.Ensure(t.Context(), serverWith(t, config), streams.Config{}), mend)
