@@ -40,6 +40,9 @@ type Record struct {
 	Found      []int64          `json:"found,omitempty"`    // lost attempts that turn out to be running
 	Worker     *WorkerStateNote `json:"worker,omitempty"`
 
+	Calendar  *CalendarChange `json:"calendar,omitempty"`
+	Replanned []Replan        `json:"replanned,omitempty"`
+
 	Scopes []ScopeNote `json:"scopes,omitempty"`
 	Steps  []Step      `json:"steps,omitempty"`
 	// Marked is a run that was declared to have succeeded. MarkedAttempts follow it.
@@ -126,6 +129,8 @@ type Particulars struct {
 	Parents   []job.Parent    `json:"parents,omitempty"`
 	FanOut    bool            `json:"fan_out,omitempty"`
 	Backfill  int64           `json:"backfill,omitempty"`
+	// Inherited is job.Run's.
+	Inherited json.RawMessage `json:"inherited,omitempty"`
 	// Only lists the shards to run, out of Shards, when a re-run repeats the failed ones.
 	Only   []int `json:"only,omitempty"`
 	Shards int   `json:"shards,omitempty"`

@@ -28,18 +28,18 @@ func Repin(spec job.Schedule, anchor time.Time, before *Calendar, pins []job.Pin
 		if !wasDue || !isDue || oldDay == newDay {
 			continue
 		}
-		switch planned := was.timeOn(oldDay, occasion); {
+		switch planned := was.timeOn(before.workingOn(oldDay), oldDay, occasion); {
 		case !planned.After(anchor): // the job never had it
 		case !planned.After(now):
-			if newDay >= today && !was.roster.absorbed(occasion, oldDay) {
+			if max(oldDay, newDay) >= today && !was.roster.absorbed(occasion, oldDay) {
 				kept = append(kept, job.Pin{For: occasion, On: oldDay})
 			}
-		case newDay <= today && !is.timeOn(newDay, occasion).After(now):
+		case newDay <= today && !is.timeOn(after, newDay, occasion).After(now):
 			if was.roster.absorbed(occasion, newDay) {
 				continue
 			}
 			for day := today; day <= today+maxMove; day++ {
-				if is.timeOn(day, occasion).After(now) {
+				if is.timeOn(after, day, occasion).After(now) {
 					kept = append(kept, job.Pin{For: occasion, On: day})
 					break
 				}
@@ -74,8 +74,13 @@ func (r *roster) absorbed(occasion, day job.Date) bool {
 }
 
 // timeOn is when an occasion would first fire if it were put on a day, or the zero time if it would not.
-func (r *rostered) timeOn(day, occasion job.Date) time.Time {
-	return r.zone.firstOn(newRostered(r.plain, r.zone, r.rule, r.roster.calendar, []job.Pin{{For: occasion, On: day}}), day)
+func (r *rostered) timeOn(calendar *Calendar, day, occasion job.Date) time.Time {
+	return r.zone.firstOn(newRostered(r.plain, r.zone, r.rule, calendar, []job.Pin{{For: occasion, On: day}}), day)
+}
+
+// workingOn is the calendar as far as one day goes, on which a fire may have run before it was excluded.
+func (c *Calendar) workingOn(day job.Date) *Calendar {
+	return &Calendar{weekend: c.weekend, excluded: c.excluded, open: c.open, extra: dateSet{{First: day, Last: day}}}
 }
 
 // Upcoming lists up to count of a schedule's times after an instant.

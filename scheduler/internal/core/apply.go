@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jetjob/jetjob/scheduler/schedule"
+	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -22,10 +22,15 @@ type edit struct {
 // Apply creates and edits jobs: all of them or, with an error that names the first at fault, none.
 func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 	l.now = now
-	edits, err := l.checkApply(req)
+	calendars, err := l.checkCalendars(req)
 	if err != nil {
 		return nil, err
 	}
+	edits, err := l.checkApply(req, calendars)
+	if err != nil {
+		return nil, err
+	}
+	calendarChanges := l.applyCalendars(req, calendars)
 	l.auditApply(req, edits)
 	changes := make([]job.Change, len(edits))
 	for i := range edits {
@@ -33,10 +38,10 @@ func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 			l.applyEdit(&edits[i], req.By, req.Note)
 		}
 	}
-	return changes, nil
+	return append(changes, calendarChanges...), nil
 }
 
-func (l *Leader) checkApply(req Apply) ([]edit, error) {
+func (l *Leader) checkApply(req Apply, calendars calendarEdits) ([]edit, error) {
 	edits := make([]edit, len(req.Jobs))
 	batch := make(map[job.Ref]*job.Spec, len(req.Jobs))
 	for i, spec := range req.Jobs {
@@ -48,7 +53,7 @@ func (l *Leader) checkApply(req Apply) ([]edit, error) {
 		case i < len(req.Expect) && req.Expect[i] != j.revisionNumber():
 			err = staleRevision(ref, j, req.Expect[i])
 		default:
-			edits[i], err = l.checkEdit(spec, j)
+			edits[i], err = l.checkEdit(spec, j, calendars)
 		}
 		if err != nil {
 			return nil, &job.ItemError{Index: i, Err: err}
@@ -86,7 +91,7 @@ func staleRevision(ref job.Ref, j *jobState, expected int) error {
 	}
 }
 
-func (l *Leader) checkEdit(given *job.Spec, j *jobState) (edit, error) {
+func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits) (edit, error) {
 	e := edit{spec: given, paused: given.Paused, job: j}
 	if given.Paused != nil {
 		e.spec = new(*given)
@@ -109,10 +114,13 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState) (edit, error) {
 	default:
 		e.change.Kind = job.Resumed
 	}
+	if _, err := placeholder.Parse(given); err != nil {
+		return e, err
+	}
 	if given.Schedule == nil || j != nil && sameSchedule(given.Schedule, scheduleOf(j.spec())) {
 		return e, nil
 	}
-	compiled, err := schedule.Compile(*given.Schedule, l.now.Time())
+	compiled, err := l.compileAfter(calendars, *given.Schedule)
 	if err == nil && compiled.Next(l.now.Time()).IsZero() {
 		err = &job.FieldError{Field: "schedule", Message: fmt.Sprintf("would never fire, as no time to come matches it (%s): check its dates", compiled.Describe())}
 	}

@@ -43,7 +43,7 @@ func (b *backfill) over() bool  { return b.live() == 0 && (b.Cancelled || b.Open
 func (l *Leader) nextInRange(b *backfill, after Millis) Millis {
 	if b.schedule == nil {
 		var err error
-		if b.schedule, err = schedule.Compile(b.Schedule, b.Anchor.Time()); err != nil {
+		if b.schedule, err = l.state.compile(b.Schedule, b.Anchor); err != nil {
 			return 0
 		}
 	}

@@ -10,6 +10,9 @@ import (
 // Claim takes a worker's request for work. The next Flush answers it.
 func (l *Leader) Claim(now Millis, from Address, claim *subjects.Claim) {
 	l.now = now
+	if claim.Holder != "" && !l.arbitrate(from, claim) {
+		return
+	}
 	w := l.contact(from)
 	if w == nil {
 		return
@@ -37,7 +40,7 @@ func (l *Leader) Claim(now Millis, from Address, claim *subjects.Claim) {
 }
 
 func noWork(claim *subjects.Claim) *subjects.Trigger {
-	return &subjects.Trigger{Header: subjects.Current, Claim: claim.Number}
+	return &subjects.Trigger{Header: subjects.Current, Claim: claim.Number, Holder: claim.Holder}
 }
 
 // takeBack offers again the attempts of a trigger that the worker has said it never accepted.
@@ -88,7 +91,7 @@ func (l *Leader) answer(w *worker, out *Output) {
 		out.NoWork = append(out.NoWork, to(w, noWork(claim)))
 		return
 	}
-	t := &subjects.Trigger{Header: subjects.Current, Epoch: l.state.epoch, At: l.now, Name: w.beat.Name, Claim: claim.Number}
+	t := &subjects.Trigger{Header: subjects.Current, Epoch: l.state.epoch, At: l.now, Name: w.beat.Name, Claim: claim.Number, Holder: claim.Holder}
 	l.state.trigger(w, t)
 	frame := triggerBuilder{trigger: t, scripts: claim.Scripts}
 	granted := 0
@@ -117,6 +120,7 @@ func (l *Leader) start(w *worker, t *subjects.Trigger, work *subjects.Work, sh *
 	sh.countSlow(slow)
 	sh.lane, sh.ticket = nil, 0
 	l.state.start(w, t, work, sh, l.newID())
+	sh.run.noteParams(&work.Starts[len(work.Starts)-1])
 	l.alarms.clear(&sh.run.alarm)
 	l.watchAttempt(sh)
 	l.wakeIfHeld(sh.run.job)

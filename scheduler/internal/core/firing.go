@@ -1,6 +1,7 @@
 package core
 
 import (
+	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/scheduler/schedule"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -24,6 +25,9 @@ type jobDispatch struct {
 	turn    int64
 	routing *routing
 
+	calendar *calendarState        // nil if its schedule names none
+	template *placeholder.Template // nil if it has no placeholders
+
 	prepared *preparedAction
 	work     int // its place in the trigger that is being built, from 1
 }
@@ -31,8 +35,9 @@ type jobDispatch struct {
 // plan compiles the job's schedule and sets its alarm.
 func (l *Leader) plan(j *jobState) (err error) {
 	j.schedule = nil
+	l.linkToCalendar(j)
 	if spec := j.spec().Schedule; spec != nil && !j.deleted() {
-		j.schedule, err = schedule.Compile(*spec, j.anchor.Time())
+		j.schedule, err = l.state.compile(*spec, j.anchor, j.pins...)
 	}
 	l.aim(j)
 	return err

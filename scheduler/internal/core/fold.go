@@ -44,6 +44,7 @@ func (s *State) FoldTrigger(appName, workerID string, t *subjects.Trigger) error
 		work := &t.Work[i]
 		err := each(work.Starts, s.runs, func(st *subjects.Start) int64 { return st.Run }, func(r *run, st *subjects.Start) {
 			s.start(w, t, work, r.shardAt(st.Shard), st.ID)
+			r.noteParams(st)
 		})
 		if err != nil {
 			return err
@@ -113,6 +114,7 @@ func (s *State) foldAttemptNews(rec *subjects.Record) error {
 	}
 	return errors.Join(
 		s.foldFlows(rec),
+		s.foldCalendars(rec),
 		each(rec.Progress, s.running, func(p *subjects.Progress) int64 { return p.Attempt }, setProgress),
 		each(rec.Returned, s.running, itself, func(sh *shard, _ *int64) { s.unstart(sh) }),
 		each(rec.Found, s.lost.byID, itself, func(lost *lostAttempt, _ *int64) { s.find(lost) }),

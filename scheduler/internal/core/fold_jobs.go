@@ -22,6 +22,9 @@ func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
 	if !sameSchedule(was, now) {
 		j.cursor = max(j.cursor, at)
 	}
+	if !sameOccasions(was, now) {
+		j.pins = nil
+	}
 	if was.Cron != now.Cron || was.Every != now.Every || was.FixedDelay != now.FixedDelay {
 		j.anchor = j.cursor
 	}
@@ -89,6 +92,6 @@ func scheduleOf(spec *job.Spec) *job.Schedule { return cmp.Or(spec.Schedule, &no
 
 // sameSchedule reports whether two schedules have the same due times, which jitter does not move.
 func sameSchedule(a, b *job.Schedule) bool {
-	return a.Cron == b.Cron && a.Every == b.Every && a.FixedDelay == b.FixedDelay && a.Zone == b.Zone &&
+	return sameOccasions(a, b) && a.FixedDelay == b.FixedDelay &&
 		a.At.Equal(b.At) && a.Start.Equal(b.Start) && a.End.Equal(b.End)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -25,6 +26,7 @@ func (l *Leader) equip(j *jobState) {
 	}
 	j.crew = j.app.crewFor(j.spec(), nil, l.now)
 	j.crew.jobs++
+	j.template, _ = placeholder.Parse(j.spec()) // Apply has refused any mistake
 	j.classify()
 }
 

@@ -60,7 +60,7 @@ func (l *Leader) Job(now Millis, ref job.Ref) (job.Info, error) {
 	if err != nil {
 		return job.Info{}, err
 	}
-	return j.info(), nil
+	return l.jobInfo(j), nil
 }
 
 // Jobs returns a page of jobs.
@@ -79,7 +79,7 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 			}
 		}
 		for _, j := range jobs[:min(len(jobs), q.Limit-len(infos))] {
-			infos = append(infos, j.info())
+			infos = append(infos, l.jobInfo(j))
 		}
 	}
 	return infos, nil
@@ -143,11 +143,12 @@ func (l *Leader) Runs(now Millis, f job.RunFilter) ([]*job.Run, error) {
 	if j := l.state.jobNamed(job.Ref{App: f.App, Name: f.Job}); j != nil {
 		list = &j.runs
 	}
-	for r := range list.backward() {
+	candidates := list.backward()
+	if f.Flow != 0 {
+		candidates = l.state.liveInFlow(f.Flow)
+	}
+	for r := range candidates {
 		if len(views) == f.Limit {
-			break
-		}
-		if r.id < f.Flow {
 			break
 		}
 		if f.Flow != 0 && f.Flow != r.flowID() || !f.MatchesID(r.id) || !f.MatchesJob(r.job.spec().Ref()) || !f.MatchesStatus(r.status()) ||
@@ -155,7 +156,7 @@ func (l *Leader) Runs(now Millis, f job.RunFilter) ([]*job.Run, error) {
 			continue
 		}
 		if v := l.view(r); f.Matches(v) {
-			v.Params, v.Input = nil, nil
+			v.Params, v.Input, v.Inherited = nil, nil, nil
 			for i := range v.Attempts {
 				v.Attempts[i].Error, v.Attempts[i].Output = "", nil
 			}

@@ -24,6 +24,9 @@ type SaveApp struct {
 type Apply struct {
 	// Jobs are normalized and valid, and so are their schedules. The core keeps them.
 	Jobs []*job.Spec `json:"jobs"`
+	// Calendars are normalized. Their changes follow those of the jobs, and ExpectCalendars is their Expect.
+	Calendars       []*job.Calendar `json:"calendars,omitempty"`
+	ExpectCalendars []int           `json:"expect_calendars,omitempty"`
 	// Expect, if set, holds for each job the revision that it must be at; 0 means that it must not exist.
 	Expect []int           `json:"expect,omitempty"`
 	By     string          `json:"by"`
@@ -126,6 +129,7 @@ func RerunOf(past *job.Run, failedOnly bool, by string) (Rerun, error) {
 	}
 	if past.Shards > 1 {
 		again.Particulars.Shards, again.Particulars.Only = past.Shards, unfinishedShards(past)
+		again.Particulars.Inherited = legacyOf(past)
 	}
 	return again, nil
 }

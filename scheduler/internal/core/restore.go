@@ -30,10 +30,13 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 		w := s.appNamed(saved.App).workerWithID(saved.ID)
 		w.name, w.lastClaim, w.told = saved.Name, saved.LastClaim, saved.Told
 	}
+	for i := range chunk.Calendars {
+		s.changeCalendar(&chunk.Calendars[i])
+	}
 	for _, saved := range chunk.Jobs {
 		s.addJob(&jobState{
 			revision: saved.Revision, pause: saved.Pause, deletedBy: saved.DeletedBy, anchor: saved.Anchor, cursor: saved.Cursor,
-			starts: saved.Starts, lastStarted: saved.LastStarted, usual: saved.Usual, failures: saved.Failures,
+			starts: saved.Starts, lastStarted: saved.LastStarted, usual: saved.Usual, failures: saved.Failures, pins: saved.Pins,
 		})
 	}
 	for _, saved := range chunk.Keys {

@@ -27,6 +27,8 @@ type Snapshot struct {
 	Backfills []subjects.Backfill  `json:"backfills"`
 	Scopes    []subjects.ScopeNote `json:"scopes"`
 	Steps     []subjects.Step      `json:"steps"`
+
+	Calendars []subjects.CalendarChange `json:"calendars"`
 }
 
 type savedJournal struct {
@@ -54,6 +56,7 @@ type savedJob struct {
 	LastStarted int64         `json:"last_started,omitempty"`
 	Usual       Millis        `json:"usual_ms,omitempty"`
 	Failures    int           `json:"failures,omitempty"`
+	Pins        []job.Pin     `json:"pins,omitempty"`
 }
 
 type savedRun struct {
@@ -110,6 +113,7 @@ func (s *State) Snapshot() *Snapshot {
 		Journal: []savedJournal{{s.epoch, s.nextID, s.lastAt, s.inbox}},
 		Runs:    make([]savedRun, 0, len(s.runs)),
 	}
+	snap.Calendars = s.savedCalendars()
 	for _, a := range s.sortedApps() {
 		snap.addApp(a)
 	}
@@ -135,7 +139,7 @@ func (s *State) Snapshot() *Snapshot {
 	snap.Jobs = make([]savedJob, 0, len(s.jobs)+len(forgotten))
 	for _, jobs := range []map[int64]*jobState{s.jobs, forgotten} {
 		for _, j := range jobs {
-			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures})
+			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures, j.pins})
 			for _, b := range j.backfills {
 				snap.Backfills = append(snap.Backfills, b.Backfill)
 			}
@@ -190,6 +194,7 @@ func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
 	encodeList(&err, store, "journal", snap.Journal)
 	encodeList(&err, store, "apps", snap.Apps)
 	encodeList(&err, store, "workers", snap.Workers)
+	encodeList(&err, store, "calendars", snap.Calendars)
 	encodeList(&err, store, "jobs", snap.Jobs)
 	encodeList(&err, store, "runs", snap.Runs)
 	encodeList(&err, store, "attempts", snap.Attempts)

@@ -30,6 +30,8 @@ type State struct {
 	lost     lostTable
 	scopes   map[subjects.Scope]*scope
 
+	calendars map[string]*calendarState
+
 	staged []subjects.Record // of entries whose continuation has not come yet
 	facts  subjects.Facts    // since they were last taken
 }
@@ -45,6 +47,8 @@ func NewState() *State {
 		scopes:   map[subjects.Scope]*scope{},
 		running:  map[int64]*shard{},
 		lost:     lostTable{byID: map[int64]*lostAttempt{}},
+
+		calendars: map[string]*calendarState{},
 	}
 }
 
@@ -123,8 +127,9 @@ type jobState struct {
 	pause     *job.Pause
 	deletedBy string
 
-	anchor Millis // what every and fixed_delay count from
-	cursor Millis // every due time up to here is accounted for
+	anchor Millis    // what every and fixed_delay count from
+	cursor Millis    // every due time up to here is accounted for
+	pins   []job.Pin // fires that an edit of its calendar could not move
 
 	runs      runList // live, by id
 	fires     []*run  // the scheduled runs that have not started, oldest first

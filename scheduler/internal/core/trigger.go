@@ -29,14 +29,17 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 	}
 	if r.cause == job.CauseParent {
 		start.Parent = r.particular().Origin
+	} else if parents := r.particular().Parents; len(parents) == 1 {
+		start.Parent = parents[0].Run
 	}
 	if start.Parents = r.particular().Parents; r.particular().FanOut {
 		start.Input, start.Item = nil, r.item(sh.index)
 	}
+	r.expandParams(&start)
 	size := sizeOfFields + len(start.Params) + len(start.Input) + len(start.Item) + sizeOfFields*len(start.Parents)
-	if j.work == 0 {
+	if b.needsWork(r) {
 		work, shared := b.newWork(j)
-		if size += shared; b.size > 0 && b.size+size > entryBudget {
+		if size += shared + r.expandWork(&work); b.size > 0 && b.size+size > entryBudget {
 			return nil
 		}
 		if work.Action != nil && work.Action.ScriptHash != "" {
