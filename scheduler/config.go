@@ -54,6 +54,8 @@ type Config struct {
 	// stays connected and says nothing, as when it is frozen, gets six times as long.
 	WorkerGoneAfter time.Duration
 
+	Access AccessConfig
+
 	Version string
 	Log     *zap.Logger
 	// OnReady is called once, when the API is being served and a scheduler leads.

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/jetjob/jetjob/scheduler/internal/alert"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
 	"github.com/jetjob/jetjob/scheduler/internal/diskguard"
@@ -22,13 +23,14 @@ import (
 	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/scheduler/internal/httpapi"
 	"github.com/jetjob/jetjob/scheduler/internal/logs"
+	"github.com/jetjob/jetjob/scheduler/internal/outputs"
 	"github.com/jetjob/jetjob/scheduler/internal/service"
 	"github.com/jetjob/jetjob/scheduler/internal/streams"
 )
 
 // Run serves until ctx ends, and then stops cleanly and returns nil.
 func Run(ctx context.Context, config Config) error {
-	if err := config.fillIn(); err != nil {
+	if err := errors.Join(config.fillIn(), config.Access.check(), config.checkStore()); err != nil {
 		return err
 	}
 	unlock, node, err := datadir.Lock(config.Data)
@@ -90,6 +92,7 @@ type parts struct {
 	guard                 *diskguard.Guard
 	history               *history.Store
 	engine                *engine.Engine
+	access                service.Access
 }
 
 func (p *parts) open(ctx context.Context) (err error) {
@@ -103,15 +106,25 @@ func (p *parts) open(ctx context.Context) (err error) {
 	if err := p.patiently(ctx, func() error { return b.prepare(ctx, config, p.name, p.adminToken) }); err != nil {
 		return err
 	}
+	if err := p.openAccess(ctx); err != nil {
+		return err
+	}
 	return p.patiently(ctx, func() (err error) {
 		p.engine, err = streams.Hedge(ctx, func(ctx context.Context) (*engine.Engine, error) {
 			return engine.New(ctx, engine.Config{
 				JS: b.js, Node: p.name, Alone: b.server != nil && config.cluster() == nil,
 				Core: config.core(), History: p.history, CheckpointBytes: config.CheckpointBytes, Log: config.Log,
-				Room: p.guard.Room,
+				Alerts: p.alerter(), Room: p.guard.Room, AuditMaxBytes: config.Access.AuditMaxBytes,
 			})
 		})
 		return err
+	})
+}
+
+func (p *parts) alerter() *alert.Alerter {
+	return alert.New(alert.Config{
+		JS: p.bus.js, Node: p.name, History: p.history, PublicURL: p.access.PublicURL.String(),
+		NoWorkersAfter: p.config.core().MisfireAfter, Log: p.config.Log,
 	})
 }
 
@@ -133,12 +146,14 @@ func (p *parts) run(ctx, working context.Context, stop func()) error {
 	config, b := p.config, p.bus
 	p.front.open(httpapi.New(service.New(service.Config{
 		Engine: p.engine, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
-		AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs,
+		Alerts: &alert.Client{Conn: b.js.Conn(), Engine: p.engine}, AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs, Access: p.access,
 	}), config.Log))
 
 	group, alive := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.history.Run(working) })
 	group.Go(func() error { return p.engine.Run(working) })
+	group.Go(func() error { return outputs.Serve(alive, b.js.Conn(), p.engine, p.history) })
+	group.Go(func() error { return p.sweepAccess(alive) })
 	group.Go(func() error { return p.guard.Run(alive, b.js, p.history) })
 	group.Go(func() error {
 		defer stop()
@@ -164,7 +179,7 @@ func (p *parts) run(ctx, working context.Context, stop func()) error {
 const stopGrace = 300 * time.Millisecond
 
 func serve(ctx context.Context, listener net.Listener, handler http.Handler, log *zap.Logger) error {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, ErrorLog: zap.NewStdLog(log)}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(log)}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -40,6 +40,7 @@ type grammar struct {
 
 	Pprof string `placeholder:"ADDR" help:"Serve Go's profiles under /debug/pprof/ on this loopback address. They need no token."`
 
+	AccessFlags
 	program.LogFlags
 }
 
@@ -69,6 +70,9 @@ func (g *grammar) Run(ctx context.Context) error {
 		DiskReserve:  int64(g.DiskReserve),
 		MisfireAfter: g.MisfireAfter, WorkerGoneAfter: g.WorkerGoneAfter,
 		Version: program.Version(), Log: g.Logger(),
+	}
+	if config.Access, err = g.access(); err != nil {
+		return err
 	}
 	if g.NATSCreds != "" {
 		config.NATSOptions = append(config.NATSOptions, nats.UserCredentials(g.NATSCreds))

@@ -14,6 +14,8 @@ type appCommands struct {
 	List   appList   `cmd:"" help:"List the apps." example:"jetjob app list"`
 	Set    appSet    `cmd:"" help:"Change the settings that are named, and keep the others." example:"jetjob app set billing --max-running 20 --workers eu-1,eu-2\njetjob app set billing --workers ''"`
 	Token  appToken  `cmd:"" help:"Print a new credential for an app's workers." example:"jetjob app token billing > worker.token"`
+	Tokens appTokens `cmd:"" help:"List the credentials of an app's workers." example:"jetjob app tokens billing"`
+	Revoke appRevoke `cmd:"" help:"Revoke a credential of an app's workers." example:"jetjob app revoke billing 7KQ2M4XWZ3AB"`
 }
 
 type appSettings struct {

@@ -9,7 +9,7 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-const tokenMend = "set JETJOB_TOKEN, or pass --token-file DIR/admin.token, where DIR is the scheduler's --data. `jetjob dev` prints its token when it starts"
+const tokenMend = "set JETJOB_TOKEN, or pass --token-file DIR/admin.token, where DIR is the scheduler's --data, or unset both and run `jetjob login`. `jetjob dev` prints its token when it starts"
 
 // Explain implements program.Explainer. It adds the mend to errors that any command can meet.
 func (g *grammar) Explain(err error) error {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +15,9 @@ import (
 )
 
 type grammar struct {
-	URL       string `default:"${url}" help:"The scheduler's address, or several with commas between."`
+	URL       string `help:"The scheduler's address, or several with commas between. The default is that of the last login, or ${url}."`
 	TokenFile string `placeholder:"FILE" help:"Read the API token from this file instead of JETJOB_TOKEN."`
+	LoginFile string `placeholder:"FILE" help:"Where login keeps sessions. The default is jetjob/logins.json in your configuration folder."`
 	Output    string `short:"o" default:"table" enum:"table,json" help:"How to print results: table or json."`
 
 	Dev    dev            `cmd:"" help:"Run a scheduler, a worker and sample jobs in one process, on loopback." example:"jetjob dev\njetjob dev --data ./data --no-samples"`
@@ -28,6 +30,16 @@ type grammar struct {
 	Worker workerCommands `cmd:"" help:"Inspect and drain workers."`
 	Status status         `cmd:"" help:"Show how the scheduler stands. Fails if it is not ready." example:"jetjob status"`
 	Cron   cronCommands   `cmd:"" help:"Check cron expressions."`
+
+	Calendar calendarCommands `cmd:"" help:"Manage the calendars of working days that jobs share."`
+
+	Login  login         `cmd:"" help:"Sign in, and keep the session for the commands that follow." example:"jetjob login https://jetjob.example.com\njetjob login --user mei"`
+	Logout logout        `cmd:"" help:"End the session that login kept." example:"jetjob logout"`
+	Whoami whoami        `cmd:"" help:"Show your name and roles." example:"jetjob whoami"`
+	Setup  setup         `cmd:"" help:"Choose a password through a one-time link, and sign in." example:"jetjob setup data/setup.link --user mei\njetjob setup"`
+	User   userCommands  `cmd:"" help:"Manage users and their roles."`
+	Token  tokenCommands `cmd:"" help:"Manage API tokens."`
+	Audit  auditCommands `cmd:"" help:"See who changed what."`
 
 	Backup  backup  `cmd:"" help:"Copy the whole installation to a file while it runs." example:"jetjob backup jetjob.backup\njetjob backup --no-logs - > jetjob.backup"`
 	Restore restore `cmd:"" help:"Put a backup into an empty data folder or NATS. Needs no scheduler." example:"jetjob restore jetjob.backup --data ./data\njetjob restore jetjob.backup --nats-url nats://127.0.0.1:4222 --replicas 3"`
@@ -59,10 +71,21 @@ func addExamples(node *kong.Node) (first string) {
 	return examples[0]
 }
 
+const tokenVariable = "JETJOB_TOKEN"
+
+// client leaves the saved login aside if there is a token, so that no token goes to the address of some earlier login.
 func (g *grammar) client() (*client.Client, error) {
-	token, err := program.Token(g.TokenFile, "JETJOB_TOKEN")
+	token, err := program.Token(g.TokenFile, tokenVariable)
 	if err != nil {
 		return nil, err
+	}
+	if token == "" {
+		saved, err := g.readLogins()
+		if err != nil {
+			return nil, err
+		}
+		g.URL = cmp.Or(g.URL, saved.Current)
+		token = saved.session(cmp.Or(g.URL, client.DefaultURL))
 	}
 	if token == "" {
 		return nil, errors.New("no API token: " + tokenMend)

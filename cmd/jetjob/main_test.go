@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,6 +42,10 @@ func TestCommands(t *testing.T) {
 				var run job.Run
 				ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &run))
 				ts.Setenv(args[0], number(run.ID))
+			},
+			// capture NAME REGEXP keeps the first match in standard output.
+			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], regexp.MustCompile(args[1]).FindString(ts.ReadFile("stdout")))
 			},
 			// isjson checks that standard output is one JSON value.
 			"isjson": func(ts *testscript.TestScript, _ bool, _ []string) {

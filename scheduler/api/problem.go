@@ -12,6 +12,10 @@ import (
 var (
 	// ErrUnauthorized means that the token is missing or wrong.
 	ErrUnauthorized = errors.New("unauthorized")
+	// ErrForbidden means that the caller is known, and lacks the role.
+	ErrForbidden = errors.New("forbidden")
+	// ErrThrottled means that there have been too many attempts to sign in.
+	ErrThrottled = errors.New("throttled")
 	// ErrTooLarge means that a request is over job.MaxRequestBytes. It is a job.ErrInvalid.
 	ErrTooLarge = job.Refuse(job.ErrInvalid, "the request is over the limit of %d MiB: send it in parts", job.MaxRequestBytes>>20)
 )
@@ -24,6 +28,8 @@ const (
 	CodeInvalid      Code = "invalid"
 	CodeTooLarge     Code = "too_large"
 	CodeUnauthorized Code = "unauthorized"
+	CodeForbidden    Code = "forbidden"
+	CodeThrottled    Code = "throttled"
 	CodeNotFound     Code = "not_found"
 	CodeConflict     Code = "conflict"
 	CodeFull         Code = "full"
@@ -40,6 +46,8 @@ var kinds = []struct {
 	{ErrTooLarge, CodeTooLarge, http.StatusRequestEntityTooLarge},
 	{job.ErrInvalid, CodeInvalid, http.StatusBadRequest},
 	{ErrUnauthorized, CodeUnauthorized, http.StatusUnauthorized},
+	{ErrForbidden, CodeForbidden, http.StatusForbidden},
+	{ErrThrottled, CodeThrottled, http.StatusTooManyRequests},
 	{job.ErrNotFound, CodeNotFound, http.StatusNotFound},
 	{job.ErrConflict, CodeConflict, http.StatusConflict},
 	{job.ErrFull, CodeFull, http.StatusTooManyRequests},
@@ -53,7 +61,7 @@ const maxEchoBytes = 2 << 10
 type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
-	Code   Code   `json:"code" enum:"invalid,too_large,unauthorized,not_found,conflict,full,unavailable,internal"`
+	Code   Code   `json:"code" enum:"invalid,too_large,unauthorized,forbidden,throttled,not_found,conflict,full,unavailable,internal"`
 	Detail string `json:"detail" doc:"The cause and the mend, for people."`
 	Field  string `json:"field,omitempty" doc:"The path of the field that is wrong, within the item if there is one."`
 	Item   *int   `json:"item,omitempty" doc:"The index of the job or trigger that was refused, from 0."`

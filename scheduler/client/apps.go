@@ -12,7 +12,7 @@ func (c *Client) CreateApp(ctx context.Context, spec job.AppSpec) (job.AppInfo, 
 	return call[job.AppInfo](ctx, c, post(spec, "apps"))
 }
 
-// UpdateApp replaces the settings of an app.
+// UpdateApp replaces the settings of an app. If spec has a revision and the app is at another, the error is a job.ErrConflict.
 func (c *Client) UpdateApp(ctx context.Context, spec job.AppSpec) (job.AppInfo, error) {
 	return call[job.AppInfo](ctx, c, put(spec, "apps", spec.Name))
 }

@@ -1,7 +1,7 @@
 // Package client is the Go client of a jetjob scheduler's HTTP API.
 //
-// A refusal matches one of job.ErrInvalid, job.ErrNotFound, job.ErrConflict, job.ErrFull and
-// [ErrUnauthorized] under errors.Is. Where they apply, errors.As finds a *job.FieldError and a
+// A refusal matches one of job.ErrInvalid, job.ErrNotFound, job.ErrConflict, job.ErrFull,
+// [ErrUnauthorized] and [ErrForbidden] under errors.Is. Where they apply, errors.As finds a *job.FieldError and a
 // *job.ItemError in it. When no scheduler can answer, the error matches job.ErrUnavailable.
 package client
 
@@ -26,6 +26,8 @@ const DefaultURL = "http://127.0.0.1:8080"
 var (
 	// ErrUnauthorized means that the token is missing or wrong.
 	ErrUnauthorized = api.ErrUnauthorized
+	// ErrForbidden means that the token lacks the role.
+	ErrForbidden = api.ErrForbidden
 	// ErrUnanswered comes with job.ErrUnavailable when a change was sent and its answer was lost.
 	// The client does not send it again. A trigger that has a key is safe to repeat.
 	ErrUnanswered = errors.New("the request may have taken effect")

@@ -64,7 +64,7 @@ func (r request) encode() (target string, body []byte, err error) {
 	segments := []string{api.Prefix}
 	for _, segment := range r.path {
 		if segment == "" {
-			return "", nil, job.Refuse(job.ErrInvalid, "the name of the app or the job is empty")
+			return "", nil, job.Refuse(job.ErrInvalid, "a name or an id is empty")
 		}
 		// Dots are escaped, so that a name cannot climb the path.
 		segments = append(segments, strings.ReplaceAll(url.PathEscape(segment), ".", "%2E"))

@@ -14,28 +14,39 @@ import (
 	json "github.com/goccy/go-json/v2"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/scheduler/internal/service"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
 const bodyTimeout = 2 * time.Minute
 
+// bodyLimit is how large and how slow a body may be.
+type bodyLimit struct {
+	bytes   int64
+	timeout time.Duration
+	refusal error
+}
+
+var (
+	fullBody     = bodyLimit{job.MaxRequestBytes, bodyTimeout, api.ErrTooLarge}
+	strangerBody = bodyLimit{8 << 10, strangerTimeout, job.Refuse(api.ErrTooLarge, "a request to sign in is limited to 8 KiB")}
+)
+
 // readBody decodes a request's JSON, whatever its Content-Type, so that a bare curl -d works.
 // An empty body reads as an empty object.
-func readBody(w http.ResponseWriter, r *http.Request, into any) error {
+func readBody(w http.ResponseWriter, r *http.Request, limit bodyLimit, into any) error {
 	switch {
 	case r.ContentLength == 0:
 		return nil
-	case r.ContentLength > job.MaxRequestBytes:
-		return api.ErrTooLarge
+	case r.ContentLength > limit.bytes:
+		return limit.refusal
 	}
 	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // only a recorder has no deadlines
+	_ = control.SetReadDeadline(time.Now().Add(limit.timeout)) // only a recorder has no deadlines
 	var body bytes.Buffer
 	body.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, job.MaxRequestBytes)); err != nil {
+	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit.bytes)); err != nil {
 		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			return api.ErrTooLarge
+			return limit.refusal
 		}
 		return job.Refuse(job.ErrInvalid, "the request's body did not arrive whole: %v", err)
 	}
@@ -50,29 +61,10 @@ func decode(body []byte, into any) error {
 	if len(body) == 0 {
 		return nil
 	}
-	if err := checkBatchLength(body); err != nil {
+	if err := checkWidth(body); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(body, into, strictly); err != nil {
-		return explain(err)
-	}
-	return nil
-}
-
-// checkBatchLength counts a batch before it is decoded, since "{}," swells a hundredfold in memory.
-func checkBatchLength(body []byte) error {
-	if bytes.Count(body, []byte(",")) < api.MaxBatchLength {
-		return nil
-	}
-	var batch struct {
-		Jobs     []struct{} `json:"jobs"`
-		Triggers []struct{} `json:"triggers"`
-	}
-	err := json.Unmarshal(body, &batch)
-	if tooLong := errors.Join(service.CheckBatchLength("jobs", len(batch.Jobs)), service.CheckBatchLength("triggers", len(batch.Triggers))); tooLong != nil {
-		return tooLong
-	}
-	if err != nil {
 		return explain(err)
 	}
 	return nil
@@ -105,6 +97,8 @@ func expected(t reflect.Type) string {
 		return `a duration in quotes, such as "30s" or "1h30m"`
 	case t == reflect.TypeFor[time.Time]():
 		return `a time in RFC 3339, such as "2030-01-31T02:00:00Z"`
+	case t == reflect.TypeFor[api.Grant]():
+		return "admin, or APP:viewer, APP:operator or APP:editor, where APP may be *"
 	case t.Kind() == reflect.String:
 		return "a string"
 	case t.Kind() == reflect.Bool:

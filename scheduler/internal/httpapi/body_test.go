@@ -68,7 +68,7 @@ func TestBodiesPastTheLimitAreRefused(t *testing.T) {
 	for length, mayRead := range map[int64]int{job.MaxRequestBytes + 1: 0, -1: job.MaxRequestBytes + 1} {
 		body := &blanks{}
 		r := &http.Request{ContentLength: length, Body: io.NopCloser(body)}
-		require.ErrorIs(t, readBody(httptest.NewRecorder(), r, new(api.Batch)), api.ErrTooLarge)
+		require.ErrorIs(t, readBody(httptest.NewRecorder(), r, fullBody, new(api.Batch)), api.ErrTooLarge)
 		assert.LessOrEqual(t, body.read, mayRead)
 	}
 }

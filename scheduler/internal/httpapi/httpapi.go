@@ -35,15 +35,26 @@ type server struct {
 // request's context, so a server that stops must cut them off rather than wait for them.
 func New(svc *service.Service, log *zap.Logger) http.Handler {
 	mux := http.NewServeMux()
-	s := &server{service: svc, log: log, api: humago.New(mux, config(svc.Version()))}
+	prefix := svc.PublicURL().Path
+	s := &server{service: svc, log: log, api: humago.New(mux, config(svc.Version(), prefix))}
 	s.api.UseMiddleware(s.authenticate)
 	s.appRoutes()
 	s.jobRoutes()
+	s.calendarRoutes()
 	s.runRoutes()
 	s.logRoute()
+	s.sessionRoutes()
+	s.userRoutes()
+	s.tokenRoutes()
+	s.browserRoutes(mux)
 	s.backupRoute()
 
-	mux.Handle("GET "+docsPath, v5emb.New(title, openAPIPath+".json", docsPath))
+	docs := v5emb.New(title, prefix+openAPIPath+".json", prefix+docsPath)
+	mux.HandleFunc("GET "+docsPath, func(w http.ResponseWriter, r *http.Request) {
+		r = r.Clone(r.Context())
+		r.URL.Path = prefix + r.URL.Path // the page expects the paths that it puts in its links
+		docs.ServeHTTP(w, r)
+	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { say(w, http.StatusOK, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if err := svc.Ready(); err != nil {
@@ -53,17 +64,20 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 		say(w, http.StatusOK, "ready")
 	})
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		say(w, http.StatusOK, "This is a jetjob scheduler. Use the jetjob command, or the API, which "+docsPath+" describes.")
+		say(w, http.StatusOK, "This is a jetjob scheduler. Use the jetjob command, or the API, which "+prefix+docsPath+" describes.")
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		writeProblem(w, api.ProblemOf(job.Refuse(job.ErrNotFound, "there is no operation %.10s %.200q: see %s", r.Method, r.URL.Path, docsPath)))
+		writeProblem(w, api.ProblemOf(job.Refuse(job.ErrNotFound, "there is no operation %.10s %.200q: see %s", r.Method, r.URL.Path, prefix+docsPath)))
 	})
-	return mux
+	return edge(prefix, mux)
 }
 
-func config(version string) huma.Config {
+func config(version, prefix string) huma.Config {
 	c := huma.DefaultConfig(title, version)
 	c.OpenAPIPath = openAPIPath
+	if prefix != "" {
+		c.Servers = []*huma.Server{{URL: prefix}}
+	}
 	c.DocsPath, c.SchemasPath = "", "" // huma's page needs a CDN
 	c.CreateHooks = nil                // they add a $schema field to every answer
 	c.RejectUnknownQueryParameters = true

@@ -18,7 +18,7 @@ import (
 // none stands for no parameters, no body or no answer.
 type none = struct{}
 
-// exchange is a request that has shown a valid token.
+// exchange is a request that has shown a valid token, or needs none.
 type exchange struct {
 	who service.Principal
 	w   http.ResponseWriter
@@ -29,16 +29,14 @@ type exchangeKey struct{}
 
 func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
 
-// authenticate comes before every operation, so nothing is parsed for a stranger.
+// authenticate comes before every operation, so nothing is parsed for a stranger unless it is open.
 func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	w.Header().Set("Cache-Control", "no-store")
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	who, err := s.service.Authenticate(r.Context(), strings.TrimSpace(token))
-	if err != nil {
+	who, err := Identify(s.service, r)
+	if isOpen(ctx.Operation()) {
+		who = service.Principal{From: who.From}
+	} else if err != nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeProblem(w, api.ProblemOf(err))
 		return
@@ -81,13 +79,20 @@ type answer[Out any] struct{ Body Out }
 // It would decode a body twice, once into maps, so it hears of B only afterwards, for OpenAPI's sake.
 func route[P, B, Out any](s *server, op huma.Operation, serve func(context.Context, service.Principal, *P, B) (Out, error)) {
 	hasBody := reflect.TypeFor[B]() != reflect.TypeFor[none]()
+	limit := fullBody
+	if isOpen(&op) {
+		limit = strangerBody
+	}
 	huma.Register(s.api, op, func(ctx context.Context, params *P) (*answer[Out], error) {
 		var (
 			x    = exchangeOf(ctx)
 			body B
 			out  answer[Out]
 		)
-		err := readBody(x.w, x.r, &body)
+		err := readBody(x.w, x.r, limit, &body)
+		if err == nil && x.r.ContentLength != 0 {
+			x.who, err = s.service.Reauthenticate(ctx, x.who) // the body may have been held back
+		}
 		if err == nil {
 			out.Body, err = serve(ctx, x.who, params, body)
 		}

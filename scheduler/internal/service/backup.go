@@ -14,6 +14,7 @@ func (s *Service) OpenBackup(ctx context.Context, who Principal, withLogs bool) 
 		return nil, err
 	}
 	return func(w io.Writer) error {
+		defer s.record(ctx, who.did("backup.take", "")) // afterwards, since it waits for a leader
 		return backup.Write(ctx, s.cfg.Engine.JetStream(), w, backup.Options{Release: s.cfg.Version, NoLogs: !withLogs})
 	}, nil
 }

@@ -28,8 +28,8 @@ func alone(err error) error {
 	return err
 }
 
-// CheckBatchLength refuses too many jobs or triggers. A face may call it before it decodes them.
-func CheckBatchLength(field string, length int) error {
+// checkBatchLength refuses too many jobs or triggers.
+func checkBatchLength(field string, length int) error {
 	if length > api.MaxBatchLength {
 		return wrong(field, "has %d items, and the limit is %d: send them in parts", length, api.MaxBatchLength)
 	}

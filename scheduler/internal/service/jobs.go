@@ -16,16 +16,21 @@ import (
 
 // Apply creates and edits jobs, and creates their apps: all of them or none.
 func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]job.Change, error) {
-	if err := cmp.Or(CheckBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note)); err != nil {
+	if err := cmp.Or(checkBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note)); err != nil {
 		return nil, err
 	}
 	if len(apply.Expect) != 0 && len(apply.Expect) != len(apply.Jobs) {
 		return nil, wrong("expect", "has %d revisions for %d jobs: give one for each, or none", len(apply.Expect), len(apply.Jobs))
 	}
-	if len(apply.Jobs) == 0 {
+	if len(apply.Jobs)+len(apply.Calendars) == 0 {
 		return nil, nil
 	}
 	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), By: who.Name, Note: apply.Note, DryRun: apply.DryRun}
+	request.Sight, request.Audit = who.sight(), who.did("job.apply", apply.Note)
+	needed := edit
+	if apply.DryRun {
+		needed = view
+	}
 	now := time.Now()
 	for i, given := range apply.Jobs {
 		if given == nil {
@@ -35,10 +40,13 @@ func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]
 		if len(apply.Expect) != 0 {
 			request.Expect, err = apply.Expect, cmp.Or(err, checkNotNegative("expect", apply.Expect[i]))
 		}
-		if err := cmp.Or(who.may(edit, given.App), err); err != nil {
+		if err := cmp.Or(who.mayDefine(needed, cmp.Or(spec, given)), err); err != nil {
 			return nil, &job.ItemError{Index: i, Err: err}
 		}
 		request.Jobs[i] = spec
+	}
+	if err := s.addCalendars(ctx, who, &request, apply.Calendars); err != nil {
+		return nil, err
 	}
 	return engine.Apply.Do(ctx, s.cfg.Engine, request)
 }
@@ -63,7 +71,8 @@ func (s *Service) PutJob(ctx context.Context, who Principal, put api.PutJob) (jo
 
 // Jobs gives a page of the jobs of an app, or of all, by app and name.
 func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, limit int) (api.List[job.Info], error) {
-	if err := cmp.Or(who.may(view, app), checkScope(app, ""), checkLimit(limit)); err != nil {
+	scopes, err := who.scopes(app)
+	if err := cmp.Or(err, checkScope(app, ""), checkLimit(limit)); err != nil {
 		return api.List[job.Info]{}, err
 	}
 	after, err := job.ParseRef(cursor)
@@ -71,7 +80,17 @@ func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, l
 		return api.List[job.Info]{}, wrong("cursor", "is not from a page of jobs: pass that page's next as it is")
 	}
 	limit = cmp.Or(limit, api.DefaultPageSize)
-	jobs, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{App: app, After: after, Limit: limit + 1})
+	var jobs []job.Info
+	for _, app := range scopes {
+		if len(jobs) > limit {
+			break
+		}
+		more, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{App: app, After: after, Limit: limit + 1 - len(jobs)})
+		if err != nil {
+			return api.List[job.Info]{}, err
+		}
+		jobs = append(jobs, more...)
+	}
 	// A page of long scripts is cut short, so that an answer stays small.
 	weight := 0
 	for i, info := range jobs {
@@ -80,7 +99,7 @@ func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, l
 			break
 		}
 	}
-	return page(jobs, limit, func(last job.Info) string { return job.Ref{App: last.App, Name: last.Name}.String() }), err
+	return page(jobs, limit, func(last job.Info) string { return job.Ref{App: last.App, Name: last.Name}.String() }), nil
 }
 
 const maxPageBytes = 8 << 20
@@ -113,18 +132,18 @@ func (s *Service) DeleteJob(ctx context.Context, who Principal, ref job.Ref, exp
 	if err := cmp.Or(who.may(edit, ref.App), checkRef(ref), checkNotNegative("expect", expect)); err != nil {
 		return err
 	}
-	_, err := engine.Delete.Do(ctx, s.cfg.Engine, core.Delete{Job: ref, Expect: expect, By: who.Name})
+	_, err := engine.Delete.Do(ctx, s.cfg.Engine, core.Delete{Job: ref, Expect: expect, By: who.Name, Sight: who.sight(), Audit: who.did("job.delete", "")})
 	return err
 }
 
 // Pause stops a job's fires.
 func (s *Service) Pause(ctx context.Context, who Principal, ref job.Ref, note string) (job.Info, error) {
-	return s.setPaused(ctx, who, core.SetPaused{Job: ref, Paused: true, By: who.Name, Note: note})
+	return s.setPaused(ctx, who, core.SetPaused{Job: ref, Paused: true, By: who.Name, Note: note, Audit: who.did("job.pause", note)})
 }
 
 // Resume lets a job fire again.
 func (s *Service) Resume(ctx context.Context, who Principal, ref job.Ref) (job.Info, error) {
-	return s.setPaused(ctx, who, core.SetPaused{Job: ref, By: who.Name})
+	return s.setPaused(ctx, who, core.SetPaused{Job: ref, By: who.Name, Audit: who.did("job.resume", "")})
 }
 
 func (s *Service) setPaused(ctx context.Context, who Principal, set core.SetPaused) (job.Info, error) {

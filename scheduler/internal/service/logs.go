@@ -21,6 +21,7 @@ const attemptPoll = 200 * time.Millisecond
 // a higher id, so one position is enough to resume from, however many shards the run has.
 type RunLog struct {
 	service *Service
+	who     Principal
 	run     *job.Run // as last seen
 	query   api.LogQuery
 }
@@ -39,7 +40,7 @@ func (s *Service) OpenLog(ctx context.Context, who Principal, id int64, q api.Lo
 	if err != nil {
 		return nil, err
 	}
-	log := &RunLog{service: s, run: run, query: q}
+	log := &RunLog{service: s, who: who, run: run, query: q}
 	mayYetStart := q.Follow && !run.Status.Ended()
 	if (q.Shard != nil || q.Attempt != 0) && !mayYetStart && !slices.ContainsFunc(run.Attempts, log.selects) {
 		return nil, job.Refuse(job.ErrNotFound, "run %d has no such shard or attempt: shards count from 0, and attempts from 1", id)
@@ -51,8 +52,17 @@ func (l *RunLog) selects(a job.Attempt) bool {
 	return (l.query.Shard == nil || *l.query.Shard == a.Shard) && (l.query.Attempt == 0 || l.query.Attempt == a.Number)
 }
 
-// Read gives emit every line once, a few at a time. An error from emit ends it.
+// Read gives emit every line once, a few at a time. An error from emit ends it, and so does the loss of the right to read.
 func (l *RunLog) Read(ctx context.Context, emit func([]job.LogLine) error) error {
+	return l.read(ctx, func(lines []job.LogLine) error {
+		if err := l.service.stillMay(ctx, l.who, view, l.run.App); err != nil {
+			return err
+		}
+		return emit(lines)
+	})
+}
+
+func (l *RunLog) read(ctx context.Context, emit func([]job.LogLine) error) error {
 	for from := l.query.From; ; {
 		// A run that had ended before this pass has no attempts but those in it.
 		last := !l.query.Follow || l.run.Status.Ended()
@@ -122,6 +132,7 @@ func (s *Service) Purge(ctx context.Context, who Principal, purge api.Purge) (ap
 	if err != nil {
 		return api.Purged{}, err
 	}
+	s.record(ctx, who.did("run.purge", "ended before "+purge.Before.UTC().Format(time.RFC3339)), job.AuditChange{App: purge.App, Job: purge.Job, Count: removed})
 	if err := s.cfg.Logs.Purge(ctx, purge.App, purge.Job, purge.Before); err != nil {
 		return api.Purged{}, job.Refuse(job.ErrUnavailable, "%d runs were removed, but not the logs, so purge again: %v", removed, err)
 	}

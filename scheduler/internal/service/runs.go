@@ -39,12 +39,19 @@ func (s *Service) Run(ctx context.Context, who Principal, id int64, wait time.Du
 			}
 		case <-ctx.Done():
 		}
+		if err := s.stillMay(context.WithoutCancel(ctx), who, view, run.App); err != nil {
+			return nil, err
+		}
 	}
 	return shown(run), nil
 }
 
-func (s *Service) runFor(ctx context.Context, who Principal, needed right, id int64) (*job.Run, error) {
+// runFor gives the same answer for another app's run as for none.
+func (s *Service) runFor(ctx context.Context, who Principal, needed api.Role, id int64) (*job.Run, error) {
 	run, err := s.find(ctx, id)
+	if err == nil && !who.has(view, run.App) || errors.Is(err, job.ErrNotFound) && !who.has(view, allApps) {
+		err = job.Refuse(job.ErrNotFound, "there is no run %d in the apps that you may see", id)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,21 +73,27 @@ func (s *Service) find(ctx context.Context, id int64) (*job.Run, error) {
 
 // Runs gives a page of runs, newest first, without their large fields.
 func (s *Service) Runs(ctx context.Context, who Principal, filter job.RunFilter) (api.List[*job.Run], error) {
-	if err := cmp.Or(who.may(view, filter.App), checkFilter(&filter)); err != nil {
+	scopes, err := who.scopes(filter.App)
+	if err := cmp.Or(err, checkFilter(&filter)); err != nil {
 		return api.List[*job.Run]{}, err
 	}
 	limit := cmp.Or(filter.Limit, api.DefaultPageSize)
 	filter.Limit = limit + 1
-	// In this order, a run that ends between the two is in both lists rather than in neither.
-	live, err := engine.Runs.Do(ctx, s.cfg.Engine, filter)
-	if err != nil {
-		return api.List[*job.Run]{}, err
+	var runs []*job.Run
+	for _, filter.App = range scopes {
+		// In this order, a run that ends between the two is in both lists rather than in neither.
+		live, err := engine.Runs.Do(ctx, s.cfg.Engine, filter)
+		if err != nil {
+			return api.List[*job.Run]{}, err
+		}
+		ended, err := s.cfg.History.List(ctx, filter)
+		if err != nil {
+			return api.List[*job.Run]{}, err
+		}
+		runs = merge(append(runs, live...), ended)
+		runs = runs[:min(len(runs), filter.Limit)]
 	}
-	ended, err := s.cfg.History.List(ctx, filter)
-	if err != nil {
-		return api.List[*job.Run]{}, err
-	}
-	list := page(merge(live, ended), limit, func(last *job.Run) string { return strconv.FormatInt(last.ID, 10) })
+	list := page(runs, limit, func(last *job.Run) string { return strconv.FormatInt(last.ID, 10) })
 	for i, run := range list.Items {
 		list.Items[i] = summary(run)
 	}
@@ -118,10 +131,11 @@ func summary(shared *job.Run) *job.Run {
 
 // Days gives counts and durations for each day in UTC that the span touches, oldest first.
 func (s *Service) Days(ctx context.Context, who Principal, q api.DayQuery) ([]job.Day, error) {
-	if err := cmp.Or(who.may(view, q.App), checkScope(q.App, q.Job), checkSpan(q.Since, q.Until)); err != nil {
+	scopes, err := who.scopes(q.App)
+	if err := cmp.Or(err, checkScope(q.App, q.Job), checkSpan(q.Since, q.Until)); err != nil {
 		return nil, err
 	}
-	days := history.DayQuery{App: q.App, Job: q.Job, From: q.Since}
+	days := history.DayQuery{App: q.App, Apps: scopes, Job: q.Job, From: q.Since}
 	if !q.Until.IsZero() {
 		days.To = q.Until.Add(-time.Nanosecond)
 	}

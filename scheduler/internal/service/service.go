@@ -29,15 +29,17 @@ type Config struct {
 	Version      string
 	// NATSURL is where workers connect. It is shown to callers, so it must hold no credential.
 	NATSURL func() string
+	Access  Access
 }
 
-// Service is safe for concurrent use. Its errors wrap job's kinds of refusal, or api.ErrUnauthorized.
+// Service is safe for concurrent use. Its errors wrap job's kinds of refusal, or those of package api.
 type Service struct {
-	cfg Config
+	cfg      Config
+	throttle *auth.Throttle
 }
 
 // New makes a Service. It starts nothing.
-func New(cfg Config) *Service { return &Service{cfg: cfg} }
+func New(cfg Config) *Service { return &Service{cfg: cfg, throttle: auth.NewThrottle()} }
 
 // Version is the scheduler's release.
 func (s *Service) Version() string { return s.cfg.Version }
@@ -50,26 +52,35 @@ func (s *Service) Ready() error {
 	return nil
 }
 
-// Status answers even without a leader, since that is when it is needed most.
+// Status answers even without a leader, since that is when it is needed most. It counts
+// only the apps that the caller may see.
 func (s *Service) Status(ctx context.Context, who Principal) (api.Status, error) {
-	if err := who.may(view, allApps); err != nil {
-		return api.Status{}, err
-	}
 	health := s.cfg.Engine.Health()
 	status := api.Status{
 		Version: s.cfg.Version, NATSURL: s.cfg.NATSURL(),
 		Node: health.Node, Leader: health.Leader, Leading: health.Leading, Ready: health.Ready, Problem: health.Problem,
-		Position: health.Position, Discarded: health.Discarded, HistoryBytes: s.cfg.History.Usage().StreamBytes,
+	}
+	if who.has(view, allApps) {
+		status.Position, status.Discarded, status.HistoryBytes = health.Position, health.Discarded, s.cfg.History.Usage().StreamBytes
 	}
 	status.Replicas = s.cfg.Engine.Replicas(ctx)
 	if !status.Ready {
 		return status, nil
 	}
-	sum, err := engine.Summary.Do(ctx, s.cfg.Engine, struct{}{})
+	apps, err := s.Apps(ctx, who)
+	if err == nil {
+		status.RunningOut, err = s.calendarsRunningOut(ctx, who)
+	}
 	if err != nil {
 		status.Ready, status.Problem = false, err.Error()
 	}
-	status.Apps, status.Jobs, status.Workers, status.Waiting, status.Running = sum.Apps, sum.Jobs, sum.Workers, sum.Waiting, sum.Running
+	status.Apps = len(apps)
+	for _, app := range apps {
+		status.Jobs += app.Jobs
+		status.Workers += app.LiveWorkers
+		status.Waiting += app.Waiting
+		status.Running += app.Running
+	}
 	return status, nil
 }
 
@@ -83,7 +94,7 @@ func page[T any](items []T, limit int, cursor func(T) string) api.List[T] {
 
 // fromStore makes a failure of NATS a job.ErrUnavailable, which tells callers that it may pass.
 func fromStore(err error) error {
-	if api.ProblemOf(err).Code != api.CodeInternal || errors.Is(err, subjects.ErrNewer) {
+	if err == nil || api.ProblemOf(err).Code != api.CodeInternal || errors.Is(err, subjects.ErrNewer) {
 		return err
 	}
 	return fmt.Errorf("the store is %w: %w", job.ErrUnavailable, err)

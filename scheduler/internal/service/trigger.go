@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jetjob/jetjob/scheduler/internal/audit"
 	"github.com/jetjob/jetjob/scheduler/internal/core"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -15,17 +16,17 @@ import (
 
 // TriggerMany makes one run for each trigger: all of them or none. It keeps the triggers.
 func (s *Service) TriggerMany(ctx context.Context, who Principal, triggers []job.Trigger) ([]job.Receipt, error) {
-	if err := CheckBatchLength("triggers", len(triggers)); err != nil || len(triggers) == 0 {
+	if err := checkBatchLength("triggers", len(triggers)); err != nil || len(triggers) == 0 {
 		return nil, err
 	}
 	var scratch bytes.Buffer
 	now := time.Now()
 	for i := range triggers {
-		if err := cmp.Or(who.may(operate, triggers[i].App), prepareTrigger(&triggers[i], now, &scratch)); err != nil {
+		if err := cmp.Or(who.mayTrigger(&triggers[i]), prepareTrigger(&triggers[i], now, &scratch)); err != nil {
 			return nil, &job.ItemError{Index: i, Err: err}
 		}
 	}
-	return engine.Submit.Do(ctx, s.cfg.Engine, core.Submit{Triggers: triggers, By: who.Name})
+	return engine.Submit.Do(ctx, s.cfg.Engine, core.Submit{Triggers: triggers, By: who.Name, Audit: who.did(audit.Trigger, "")})
 }
 
 // Trigger makes one run and returns it, once it has ended or wait has passed.
@@ -50,6 +51,7 @@ func (s *Service) Rerun(ctx context.Context, who Principal, id int64, failedOnly
 	if err != nil {
 		return nil, err
 	}
+	again.Audit = who.did("run.rerun", fmt.Sprintf("repeats run %d", id))
 	receipt, err := engine.Rerun.Do(ctx, s.cfg.Engine, again)
 	if err != nil {
 		return nil, alone(err)
@@ -71,7 +73,7 @@ func (s *Service) Cancel(ctx context.Context, who Principal, id int64) (*job.Run
 	if _, err := s.runFor(ctx, who, operate, id); err != nil {
 		return nil, err
 	}
-	_, err := engine.Cancel.Do(ctx, s.cfg.Engine, core.Cancel{Run: id, By: who.Name})
+	_, err := engine.Cancel.Do(ctx, s.cfg.Engine, core.Cancel{Run: id, By: who.Name, Audit: who.did("run.cancel", "")})
 	over := errors.Is(err, job.ErrNotFound) // the engine forgets a run as it ends
 	if err != nil && !over {
 		return nil, err
