@@ -139,8 +139,9 @@ func TestStandbysOfAnExistingClusterServeTheAPI(t *testing.T) {
 			writers.Go(func() {
 				for !stop.Load() && !t.Failed() {
 					_, err := node.Client.Trigger(t.Context(), job.Trigger{App: "busy", Job: "task"})
-					assert.NoError(t, err)
-					acknowledged.Add(1)
+					if assert.NoError(t, err) {
+						acknowledged.Add(1)
+					}
 				}
 			})
 		}

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/jetjob/jetjob/subjects/job"
@@ -85,9 +84,13 @@ func (s site) audit(names ...string) {
 	s.Helper()
 	until := time.Now()
 	var runs []*job.Run
-	for _, name := range names {
-		s.awaitFireAfter(name, until)
-	}
+	harness.Await(s, "every job to fire once more", func() bool {
+		fired := map[string]bool{}
+		for _, e := range s.witness.All() {
+			fired[e.Job] = fired[e.Job] || e.ScheduledAt.After(until)
+		}
+		return !slices.ContainsFunc(names, func(name string) bool { return !fired[name] })
+	})
 	for _, node := range s.Nodes {
 		harness.Await(s, "every run to end", func() bool {
 			runs = node.Runs(job.RunFilter{App: app, Until: until})
@@ -139,6 +142,6 @@ func get(t *testing.T, url string) (status int, body string) {
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	return response.StatusCode, string(text)
 }

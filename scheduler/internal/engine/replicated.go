@@ -57,7 +57,7 @@ func (e *Engine) findStored(ctx context.Context, batch []*nats.Msg) (*jetstream.
 	first, _ := strconv.ParseUint(batch[0].Header.Get(positionHeader), 10, 64)
 	switch msg, err := e.journal.api.GetMsg(ctx, first); {
 	case err != nil:
-		return nil, nil //nolint:nilerr // the replica that answered may be behind
+		return nil, nil // the replica that answered may be behind
 	case !fenced(msg) || msg.Subject != batch[0].Subject || !bytes.Equal(msg.Data, batch[0].Data):
 		return nil, errRival
 	default:

@@ -91,11 +91,12 @@ func Read(ctx context.Context, js jetstream.JetStream, name string, limit int, o
 			return nil, err
 		}
 		for msg, err := range batch {
-			if errors.Is(err, jetstreamext.ErrNoMessages) {
+			switch {
+			case errors.Is(err, jetstreamext.ErrNoMessages):
 				return messages, nil
-			} else if errors.Is(err, nats.ErrTimeout) {
+			case errors.Is(err, nats.ErrTimeout):
 				return nil, context.DeadlineExceeded
-			} else if err != nil {
+			case err != nil:
 				return nil, err
 			}
 			messages = append(messages, msg)
