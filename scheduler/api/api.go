@@ -39,6 +39,8 @@ type Apply struct {
 	Expect []int       `json:"expect,omitempty" doc:"For each job, the revision that it must be at; 0 if it must not exist."`
 	Note   string      `json:"note,omitempty" doc:"Kept with each new revision."`
 	DryRun bool        `json:"dry_run,omitempty" doc:"Checks everything and changes nothing."`
+
+	Calendars []*job.Calendar `json:"calendars,omitempty" doc:"Saved together with the jobs. Their changes follow those of the jobs."`
 }
 
 // PutJob creates or edits one job, unless someone else has edited it meanwhile.
@@ -114,6 +116,8 @@ type Status struct {
 	Position     uint64 `json:"position" doc:"How far this scheduler has read the journal."`
 	Discarded    int64  `json:"discarded" doc:"Messages from workers that could not be used."`
 	HistoryBytes int64  `json:"history_bytes"`
+
+	RunningOut []job.CalendarInfo `json:"calendars_running_out,omitempty" doc:"Calendars that jobs use, and whose last date is near or past."`
 
 	Replicas []Replica `json:"replicas,omitempty" doc:"The NATS servers that keep the journal. Left out if there is only one."`
 }
