@@ -10,6 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/scheduler/schedule"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -18,6 +20,8 @@ import (
 type File struct {
 	// Jobs are normalized and valid, and in the order of the file.
 	Jobs []job.Spec
+	// Calendars are too.
+	Calendars []job.Calendar
 
 	name   string
 	places []places // of each job
@@ -44,7 +48,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return job.ErrInvalid }
 
-// Read reads a file in which each document is a job or a list of jobs. The filename
+// Read reads a file in which each document is a job, a calendar or a list of these. The filename
 // is only used in messages. A fault in the content is returned as an *Error. A file
 // with no jobs is not a fault.
 //
@@ -78,11 +82,21 @@ func (f *File) read(r io.Reader) error {
 	}
 	d := newDecoder(len(text))
 	indexes := map[job.Ref]int{}
+	count := 0
 	for document, err := range documents(text) {
 		if err != nil {
 			return err
 		}
+		if count++; count > maxDocuments || len(f.Jobs)+len(jobNodes(document)) > api.MaxBatchLength {
+			return tooManyJobs(document.Line)
+		}
 		for _, node := range jobNodes(document) {
+			if isCalendar(node) {
+				if err := f.readCalendar(d, node); err != nil {
+					return err
+				}
+				continue
+			}
 			spec, places, err := d.job(node)
 			if err == nil {
 				err = check(&spec)
@@ -113,10 +127,15 @@ func jobNodes(document *yaml.Node) []*yaml.Node {
 
 func check(spec *job.Spec) error {
 	spec.Normalize()
-	if err := spec.Validate(); err != nil || spec.Schedule == nil {
+	if err := spec.Validate(); err != nil {
 		return err
 	}
-	_, err := schedule.Compile(*spec.Schedule, time.Time{})
+	if spec.Schedule != nil {
+		if _, err := schedule.Compile(*spec.Schedule, time.Time{}); err != nil {
+			return err
+		}
+	}
+	_, err := placeholder.Parse(spec)
 	return err
 }
 

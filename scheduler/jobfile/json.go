@@ -15,7 +15,7 @@ import (
 // their own because YAML parsers refuse some valid JSON, such as an escaped emoji.
 func isJSON(text []byte) bool {
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	for {
+	for range maxDocuments + 1 {
 		var value json.RawMessage
 		if err := decoder.Decode(&value); err != nil {
 			return errors.Is(err, io.EOF)
@@ -24,16 +24,37 @@ func isJSON(text []byte) bool {
 			return false
 		}
 	}
+	return true // the rest is never read
 }
 
 func jsonDocuments(text []byte) iter.Seq2[*yaml.Node, error] {
 	return func(yield func(*yaml.Node, error) bool) {
 		for r := newJSONReader(text); r.tokens.More(); {
-			if node, err := r.node(); !yield(node, err) || err != nil {
+			if !r.document(yield) {
 				return
 			}
 		}
 	}
+}
+
+// document yields a list one job at a time, so that a list of any length takes little memory.
+func (r *jsonReader) document(yield func(*yaml.Node, error) bool) bool {
+	r.items = 0
+	if !bytes.HasPrefix(bytes.TrimLeft(r.text[r.tokens.InputOffset():], " \t\r\n"), []byte("[")) {
+		node, err := r.node()
+		return yield(node, err) && err == nil
+	}
+	_, err := r.tokens.Token()
+	for ; err == nil && r.tokens.More(); r.items = 0 {
+		var node *yaml.Node
+		if node, err = r.node(); err == nil && !yield(&yaml.Node{Kind: yaml.SequenceNode, Line: node.Line, Content: []*yaml.Node{node}}, nil) {
+			return false
+		}
+	}
+	if err == nil {
+		_, err = r.tokens.Token()
+	}
+	return yield(&yaml.Node{Kind: yaml.SequenceNode, Line: r.line}, err) && err == nil
 }
 
 // jsonReader turns JSON into the nodes that the same text would give as YAML.
@@ -41,6 +62,7 @@ type jsonReader struct {
 	text    []byte
 	tokens  *json.Decoder
 	line    int
+	items   int   // in the job that is being read
 	counted int64 // the offset up to which line is right
 }
 
@@ -58,6 +80,9 @@ func (r *jsonReader) node() (*yaml.Node, error) {
 	offset := r.tokens.InputOffset()
 	r.line += bytes.Count(r.text[r.counted:offset], []byte("\n"))
 	r.counted = offset
+	if r.items++; r.items > maxDocumentItems {
+		return nil, tooManyItems(r.line)
+	}
 
 	node := &yaml.Node{Kind: yaml.ScalarNode, Line: r.line}
 	switch token := token.(type) {

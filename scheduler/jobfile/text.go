@@ -31,15 +31,20 @@ func readText(r io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, &Error{Line: number, Message: "the text is not UTF-8: save the file as UTF-8"}
+	if !isText(text) {
+		number := 0
+		for line := range bytes.Lines(text) {
+			if number++; !isText(line) {
+				break
+			}
 		}
+		return nil, &Error{Line: number, Message: "the text is not UTF-8: save the file as UTF-8"}
 	}
 	// Files that were joined together keep a mark at the start of each.
 	return bytes.ReplaceAll(text, []byte("\n\ufeff"), []byte("\n")), nil
 }
+
+func isText(text []byte) bool { return utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 }
 
 // documents yields the top node of each document, and stops after an error.
 func documents(text []byte) iter.Seq2[*yaml.Node, error] {
@@ -47,11 +52,13 @@ func documents(text []byte) iter.Seq2[*yaml.Node, error] {
 		return jsonDocuments(text)
 	}
 	return func(yield func(*yaml.Node, error) bool) {
-		decoder := yaml.NewDecoder(bytes.NewReader(text))
-		for {
+		input := &meter{text: text}
+		for decoder := yaml.NewDecoder(input); ; input.items = 0 {
 			var document yaml.Node
 			if err := decoder.Decode(&document); err != nil {
-				if !errors.Is(err, io.EOF) {
+				if input.exceeded() {
+					yield(nil, tooManyItems(input.line()))
+				} else if !errors.Is(err, io.EOF) {
 					yield(nil, syntaxError(text, err))
 				}
 				return

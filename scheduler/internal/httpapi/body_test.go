@@ -38,7 +38,7 @@ func TestDecodeSaysWhereAndHow(t *testing.T) {
 		{`{"jobs":[7]}`, new(0), "the item must be an object"},
 		{`[]`, nil, "the body must be an object"},
 		{`{} {}`, nil, "the body is not valid JSON"},
-		{`{"jobs":[` + strings.Repeat("{},", api.MaxBatchLength) + `{}]}`, nil, "jobs: has 100001 items"},
+		{`{"jobs":[` + strings.Repeat("{},", api.MaxBatchLength) + `{}]}`, nil, "jobs: has too many items"},
 	} {
 		err := decode([]byte(c.body), new(api.Apply))
 		require.ErrorIs(t, err, job.ErrInvalid, c.detail)
