@@ -22,6 +22,9 @@ const recurringYears = 10
 // restMark finds the 休 with which Chinese feeds tell days off from mere festivals.
 var restMark = regexp.MustCompile(`(^|\PL)休($|\PL)`)
 
+// eventLineEnd also takes the blanks that editors leave, which the parser would read as part of a keyword.
+var eventLineEnd = regexp.MustCompile(`[ \t]*(\r\n?|\n)`)
+
 type event struct{ *ics.VEvent }
 
 func (e event) value(name ics.ComponentProperty) string {
@@ -40,7 +43,8 @@ func (e event) resting() bool { return e.special() == "WORK-HOLIDAY" || restMark
 func (e event) marked() bool  { return e.working() || e.resting() }
 
 func readEvents(text []byte, now time.Time) (days Days, err error) {
-	parsed, err := ics.ParseCalendar(bytes.NewReader(bytes.TrimSpace(text)))
+	text = eventLineEnd.ReplaceAll(bytes.TrimSpace(text), []byte("\r\n"))
+	parsed, err := ics.ParseCalendar(bytes.NewReader(text))
 	if err == nil && !bytes.Contains(bytes.ToUpper(text), []byte("END:VCALENDAR")) {
 		err = errors.New("it stops before END:VCALENDAR")
 	}

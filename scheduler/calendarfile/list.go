@@ -16,8 +16,9 @@ var (
 	lineBreak = regexp.MustCompile(`\r\n?|\n`)
 	cellBreak = regexp.MustCompile(`[,;\t|]`)
 	// rangeWord is all that stands between the two ends of a range.
-	rangeWord = regexp.MustCompile(`(?i)^ *(\.{2,3}|[-–—~/]|to|through|until|至|到) *$`)
-	endColumn = regexp.MustCompile(`(?i)(^|[,;\t|])\W*((end|last|to|through|until)(\b|_|date)|结束|結束|截止)`)
+	rangeWord   = regexp.MustCompile(`(?i)^ *(\.{2,3}|[-–—~/]|to|through|until|至|到) *$`)
+	endColumn   = regexp.MustCompile(`(?i)(^|[,;\t|])\W*((end|last|to|through|until)(\b|_|date)|结束|結束|截止)`)
+	startColumn = regexp.MustCompile(`(?i)start|begin|first|from|开始|開始`)
 	// dateLike is what a title does not have, so a line with it is never passed over.
 	dateLike = regexp.MustCompile(`(?i)\b\d\d?[-/.]\d\d?\b|\b\d{4}[-/.]\d\d?[-/.]|\d月\d|\b\d{5,}\b|\b\d\d?[- .]+` + monthName + `\b|\b` + monthName + `[- .]+\d\d?\b`)
 	workCell = regexp.MustCompile(`(?i)^(work|working|work ?day|working day|make-?up( day| working day)?|工作日)$`)
@@ -30,6 +31,7 @@ type listReader struct {
 	order     Order
 	begun     bool // the title and the header are over
 	endColumn bool
+	endFirst  bool // the column of ends comes before that of starts
 }
 
 func readList(text string, order Order) (Days, error) {
@@ -75,7 +77,9 @@ func (r *listReader) read(line string) error {
 		if r.begun || dateLike.MatchString(line) {
 			return fmt.Errorf("%.40q has no date that can be read: write it in full, such as 2027-03-01 (in a spreadsheet, give the column that format), or begin the line with #", line)
 		}
-		r.endColumn = r.endColumn || cellBreak.MatchString(line) && endColumn.MatchString(line)
+		if at := endColumn.FindStringIndex(line); at != nil && cellBreak.MatchString(line) {
+			r.endColumn, r.endFirst = true, startColumn.MatchString(line[at[1]:]) && !startColumn.MatchString(line[:at[0]])
+		}
 		return nil
 	}
 	r.begun = true
@@ -107,7 +111,10 @@ func (r *listReader) datesIn(line string, found [][]int) (dates job.Dates, err e
 	if len(found) > 2 || !r.endColumn && !rangeWord.MatchString(line[found[0][1]:found[1][0]]) {
 		return dates, errors.New("its dates could be a range or separate days: put each on a line of its own, write a range as 2027-02-06..2027-02-12, or head the columns start and end")
 	}
-	if dates.Last, err = readDate(line[found[1][0]:found[1][1]], r.order); err == nil && dates.Last < dates.First {
+	if dates.Last, err = readDate(line[found[1][0]:found[1][1]], r.order); r.endFirst {
+		dates.First, dates.Last = dates.Last, dates.First
+	}
+	if err == nil && dates.Last < dates.First {
 		err = fmt.Errorf("%s is before %s: put the first day first", dates.Last, dates.First)
 	}
 	return dates, err
