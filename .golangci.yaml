@@ -63,7 +63,7 @@ linters:
           deny:
             - { pkg: github.com/nats-io, desc: the client speaks HTTP }
         pure:
-          files: ["**/scheduler/internal/core/*.go", "**/scheduler/schedule/*.go", "!$test"]
+          files: ["**/scheduler/internal/core/*.go", "**/scheduler/internal/alert/ledger/*.go", "**/scheduler/schedule/*.go", "!$test"]
           deny:
             - { pkg: github.com/nats-io, desc: no I/O here }
             - { pkg: github.com/jetjob/jetjob/kvstore, desc: no I/O here }
@@ -77,7 +77,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: scheduler/(internal/core|schedule)/
+        path-except: scheduler/(internal/core|internal/alert/ledger|schedule)/
       - linters: [forbidigo]
         path: _test\.go$
 

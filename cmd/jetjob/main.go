@@ -41,6 +41,12 @@ type grammar struct {
 	Token  tokenCommands `cmd:"" help:"Manage API tokens."`
 	Audit  auditCommands `cmd:"" help:"See who changed what."`
 
+	Alert   alertCommands   `cmd:"" help:"See incidents, acknowledge and silence them, and set an app's rules."`
+	Channel channelCommands `cmd:"" help:"Manage where alerts go."`
+
+	Flow     flowCommands     `cmd:"" help:"Inspect and control flows, the runs that descend from one run."`
+	Backfill backfillCommands `cmd:"" help:"Run jobs for past due times."`
+
 	Backup  backup  `cmd:"" help:"Copy the whole installation to a file while it runs." example:"jetjob backup jetjob.backup\njetjob backup --no-logs - > jetjob.backup"`
 	Restore restore `cmd:"" help:"Put a backup into an empty data folder or NATS. Needs no scheduler." example:"jetjob restore jetjob.backup --data ./data\njetjob restore jetjob.backup --nats-url nats://127.0.0.1:4222 --replicas 3"`
 }

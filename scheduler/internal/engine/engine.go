@@ -29,6 +29,8 @@ type Config struct {
 	Alone   bool
 	Core    core.Config
 	History *history.Store
+	// Alerts may be nil.
+	Alerts Alerter
 	// Room, if set, says why the disk has no room for new work. It must not block.
 	Room func() error
 	// CheckpointBytes is how much journal may pile up before a checkpoint. Default 64 MiB.
@@ -102,7 +104,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		err := e.followThenLead(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return nil //nolint:nilerr // whatever failed did so because we are stopping
+			return nil // whatever failed did so because we are stopping
 		case errors.Is(err, errCorrupt), errors.Is(err, subjects.ErrNewer), errors.Is(err, nats.ErrConnectionClosed):
 			return err
 		case e.status.trouble(err):

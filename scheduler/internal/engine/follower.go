@@ -109,6 +109,9 @@ func (f *follower) apply(msg *jetstream.RawStreamMsg) error {
 // stored tells history, and those who wait for this node, that the journal has reached a position.
 func (e *Engine) stored(position uint64, facts subjects.Facts) {
 	facts.Position = position
+	if e.config.Alerts != nil {
+		e.config.Alerts.Add(facts)
+	}
 	e.config.History.Add(facts)
 	e.trail.Add(facts.Audit)
 	e.status.reached(position)

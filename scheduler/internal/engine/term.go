@@ -92,6 +92,7 @@ func (t *term) begin(ctx context.Context, inbox uint64) {
 	t.group.Go(func() error { return t.hearWorkers(ctx) })
 	t.group.Go(func() error { return t.readInbox(ctx, inbox) })
 	t.group.Go(func() error { return t.mirror.run(ctx) })
+	t.group.Go(func() error { return t.alert(ctx) })
 	t.group.Go(func() error {
 		t.config.History.Lead(ctx)
 		return nil
@@ -266,12 +267,10 @@ func (t *term) release(c *commit) {
 	}
 }
 
-// post queues an event. It reports false if the term is over.
-func (t *term) post(ctx context.Context, e event) bool {
+// post queues an event, unless the term is over.
+func (t *term) post(ctx context.Context, e event) {
 	select {
 	case t.events <- e:
-		return true
 	case <-ctx.Done():
-		return false
 	}
 }

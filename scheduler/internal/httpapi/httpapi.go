@@ -42,7 +42,10 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 	s.jobRoutes()
 	s.calendarRoutes()
 	s.runRoutes()
+	s.flowRoutes()
+	s.backfillRoutes()
 	s.logRoute()
+	s.alertRoutes()
 	s.sessionRoutes()
 	s.userRoutes()
 	s.tokenRoutes()
@@ -74,7 +77,7 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 
 func config(version, prefix string) huma.Config {
 	c := huma.DefaultConfig(title, version)
-	c.OpenAPIPath = openAPIPath
+	c.OpenAPIPath, c.Components.Schemas = openAPIPath, newSchemas()
 	if prefix != "" {
 		c.Servers = []*huma.Server{{URL: prefix}}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/alert"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
@@ -23,6 +24,7 @@ type Config struct {
 	Logs    *logs.Reader
 	// Tokens may be nil, and then only AdminToken is accepted.
 	Tokens *auth.Tokens
+	Alerts *alert.Client
 	// IssuesTokens is false on an existing NATS, where workers use the operator's credentials.
 	IssuesTokens bool
 	AdminToken   string

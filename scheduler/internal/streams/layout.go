@@ -77,6 +77,12 @@ func layout(config Config) []jetstream.StreamConfig {
 			DenyDelete:  true,
 		},
 		bucket(subjects.AccessBucket, "Users, and hashes of their sessions and tokens"),
+		{
+			Name:        subjects.AlertStream,
+			Description: "Channels with their secrets, silences and incidents",
+			Subjects:    []string{subjects.AlertState},
+			AllowDirect: true,
+		},
 		lease, workers, jobs,
 		bucket(subjects.TokenBucket, "Hashes of credentials"),
 		{

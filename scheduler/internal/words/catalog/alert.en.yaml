@@ -1,0 +1,35 @@
+alert.failure: "{{.Name}} {{if .Lost}}was {{end}}{{.Status}}"
+alert.missed: "{{.Name}} did not run when it was due"
+alert.succeed_by: "{{.Name}} had not succeeded by {{.Limit}} {{.Zone}}"
+alert.no_success_for: "{{.Name}} has had no success for {{.Limit}}"
+alert.running_longer_than: "{{.Name}} has been running for longer than {{.Limit}}"
+alert.no_workers: "app {{.Name}} has no workers"
+
+alert.opened: "{{.Text}}"
+alert.reminder: "Reminder: {{.Text}}"
+alert.recovered: "Recovered: {{.Text}}"
+alert.closed: "No longer watched: {{.Text}}"
+alert.times:
+  one: "{{.Text}}"
+  other: "{{.Text}} ({{.Count}} times)"
+
+alert.group: "{{.Count}} alerts: {{.Text}}"
+alert.group_opened: "{{.Count}} new"
+alert.group_reminder: "{{.Count}} still open"
+alert.group_recovered: "{{.Count}} recovered"
+alert.group_closed: "{{.Count}} no longer watched"
+alert.comma: ", "
+alert.apps: "Apps: {{.Text}}"
+alert.more: "{{.Count}} more: see jetjob alert list --all"
+
+alert.scheduled: "Scheduled: {{.Text}}"
+alert.run: "Run: {{.Text}}"
+alert.error: "Error: {{.Text}}"
+alert.reason: "Reason: {{.Text}}"
+alert.shards: "Failed shards: {{.Text}}"
+alert.owner: "Owner: {{.Text}}"
+alert.runbook: "Runbook: {{.Text}}"
+alert.incident: "Incident {{.ID}}, since {{.Text}}"
+
+alert.test: "Test of channel {{.Name}}"
+alert.test_text: Alerts will arrive here. Nothing is wrong.

@@ -1,0 +1,33 @@
+alert.failure: "{{.Name}} 运行{{.Status}}"
+alert.missed: "{{.Name}} 到期未运行"
+alert.succeed_by: "{{.Name}} 在 {{.Limit}}（{{.Zone}}）之前未成功"
+alert.no_success_for: "{{.Name}} 已有 {{.Limit}} 未成功"
+alert.running_longer_than: "{{.Name}} 运行时间已超过 {{.Limit}}"
+alert.no_workers: "应用 {{.Name}} 没有在线执行器"
+
+alert.opened: "{{.Text}}"
+alert.reminder: "再次提醒：{{.Text}}"
+alert.recovered: "已恢复：{{.Text}}"
+alert.closed: "不再监控：{{.Text}}"
+alert.times: "{{.Text}}{{if gt .Count 1}}（共 {{.Count}} 次）{{end}}"
+
+alert.group: "{{.Count}} 条告警：{{.Text}}"
+alert.group_opened: "新增 {{.Count}} 条"
+alert.group_reminder: "未恢复 {{.Count}} 条"
+alert.group_recovered: "已恢复 {{.Count}} 条"
+alert.group_closed: "不再监控 {{.Count}} 条"
+alert.comma: "，"
+alert.apps: "应用：{{.Text}}"
+alert.more: "另有 {{.Count}} 条，请用 jetjob alert list --all 查看"
+
+alert.scheduled: "计划时间：{{.Text}}"
+alert.run: "运行：{{.Text}}"
+alert.error: "错误：{{.Text}}"
+alert.reason: "原因：{{.Text}}"
+alert.shards: "失败的分片：{{.Text}}"
+alert.owner: "负责人：{{.Text}}"
+alert.runbook: "处理手册：{{.Text}}"
+alert.incident: "事件 {{.ID}}，始于 {{.Text}}"
+
+alert.test: "告警渠道 {{.Name}} 测试"
+alert.test_text: 告警将发送到这里。目前没有异常。

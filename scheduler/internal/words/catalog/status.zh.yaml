@@ -1,0 +1,9 @@
+status.waiting: 等待中
+status.running: 运行中
+status.succeeded: 成功
+status.failed: 失败
+status.timed_out: 超时
+status.cancelled: 已取消
+status.lost: 丢失
+status.skipped: 已跳过
+status.missed: 已错过
