@@ -14,7 +14,12 @@ func (s *Service) OpenBackup(ctx context.Context, who Principal, withLogs bool) 
 		return nil, err
 	}
 	return func(w io.Writer) error {
-		defer s.record(ctx, who.did("backup.take", "")) // afterwards, since it waits for a leader
+		// The record waits for a leader, and a backup is needed most when there is none.
+		if entry := who.did("backup.take", ""); s.Ready() == nil {
+			defer s.record(ctx, entry)
+		} else {
+			go s.record(ctx, entry)
+		}
 		return backup.Write(ctx, s.cfg.Engine.JetStream(), w, backup.Options{Release: s.cfg.Version, NoLogs: !withLogs})
 	}, nil
 }
