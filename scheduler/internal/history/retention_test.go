@@ -55,7 +55,9 @@ func (n *node) requireKept() {
 
 	failure, err := n.Get(w.Context(), 1)
 	require.NoError(w, err)
-	require.Equal(w, summarize(w.runs[1]), failure)
+	marked := summarize(w.runs[1])
+	marked.SummaryOnly = true
+	require.Equal(w, marked, failure)
 	_, err = n.Get(w.Context(), 2)
 	require.ErrorIs(w, err, job.ErrNotFound)
 	require.ErrorContains(w, err, "probably expired")

@@ -54,6 +54,7 @@ func fullRun() *job.Run {
 func TestSummaryHasAllButTheDetails(t *testing.T) {
 	run := fullRun()
 	run.Reason.Message = "" // never stored
+	run.SummaryOnly = false // its segment says that
 	var (
 		c    codec
 		read job.Run

@@ -47,6 +47,7 @@ type schema struct {
 
 type description struct {
 	Paths map[string]map[string]struct {
+		Security    []struct{}
 		RequestBody struct {
 			Content map[string]struct{ Schema schema }
 		}
@@ -62,7 +63,10 @@ func describe(t *testing.T) (d description) {
 
 func TestEveryOperationNeedsTheToken(t *testing.T) {
 	for path, methods := range describe(t).Paths {
-		for method := range methods {
+		for method, op := range methods {
+			if op.Security != nil {
+				continue // it is for signing in
+			}
 			for _, token := range []string{"", "secre", "secret2"} {
 				w := ask(token, strings.ToUpper(method)+" "+path, "{")
 				assert.Equal(t, api.CodeUnauthorized, problemIn(t, w).Code, path)

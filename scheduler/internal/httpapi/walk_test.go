@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,6 +86,12 @@ var rules = map[string][]rule{
 	"get-revision":   {{api.Viewer, "GET /jobs/vault/settle/revisions/1", 0}},
 	"rollback-job":   {{api.Editor, `POST /jobs/vault/settle/rollback {"revision":1}`, 0}},
 
+	"list-fires":      {{api.Viewer, "GET /jobs/vault/settle/fires", 409}},
+	"list-calendars":  {{signedIn, "GET /calendars", 0}},
+	"get-calendar":    {{signedIn, "GET /calendars/absent", 404}},
+	"put-calendar":    {{api.Admin, `PUT /calendars/bank {"spec":{},"expect":0}`, 0}},
+	"delete-calendar": {{api.Admin, "DELETE /calendars/absent", 404}},
+
 	"trigger": {
 		{api.Operator, `POST /runs {"app":"vault","job":"settle"}`, 0},
 		{api.Editor, `POST /runs {"app":"vault","job":"settle","params":null}`, 0},
@@ -100,6 +107,26 @@ var rules = map[string][]rule{
 	"cancel-run": {{api.Operator, "POST /runs/RUN/cancel", 409}},
 	"rerun":      {{api.Operator, "POST /runs/RUN/rerun", 0}},
 	"list-days":  {{signedIn, "GET /days", 0}, {api.Viewer, "GET /days?app=vault", 0}},
+
+	"get-flow":        {{api.Viewer, "GET /runs/RUN/flow", 0}},
+	"resume-flow":     {{api.Operator, "POST /runs/RUN/flow/resume", 409}},
+	"cancel-flow":     {{api.Operator, "POST /runs/RUN/flow/cancel", 409}},
+	"mark-run":        {{api.Operator, `POST /runs/RUN/mark {"reason":"checked","start_dependants":false}`, 409}},
+	"start-backfill":  {{api.Operator, `POST /jobs/vault/absent/backfills {"from":"2020-01-01","through":"2020-01-02"}`, 404}},
+	"list-backfills":  {{api.Viewer, "GET /jobs/vault/settle/backfills", 0}},
+	"cancel-backfill": {{api.Operator, "POST /jobs/vault/settle/backfills/1/cancel", 404}},
+
+	"list-incidents":       {{signedIn, "GET /incidents?all=true", 0}, {api.Viewer, "GET /incidents?app=vault", 0}},
+	"get-incident":         {{signedIn, "GET /incidents/1", 404}},
+	"acknowledge-incident": {{signedIn, "POST /incidents/1/acknowledge", 404}},
+	"create-silence":       {{api.Operator, `POST /silences {"app":"vault","for":"1h"}`, 0}, {api.Admin, `POST /silences {"for":"1h"}`, 0}},
+	"list-silences":        {{signedIn, "GET /silences", 0}},
+	"end-silence":          {{signedIn, "DELETE /silences/999", 404}},
+	"list-channels":        {{signedIn, "GET /channels", 0}},
+	"set-channel":          {{api.Admin, "PUT /channels/ops {}", 400}},
+	"delete-channel":       {{api.Admin, "DELETE /channels/absent", 404}},
+	"test-channel":         {{api.Admin, "POST /channels/absent/test", 404}},
+	"list-deliveries":      {{api.Admin, "GET /deliveries", 0}},
 }
 
 // operations gives a pattern for the requests of each operation in the OpenAPI document.
@@ -121,7 +148,8 @@ func operations(s *site) map[string]*regexp.Regexp {
 
 func TestEveryOperationAsEveryCaller(t *testing.T) {
 	t.Parallel()
-	s := start(t, scheduler.Config{})
+	// Each caller has an address of their own, or together they would be throttled.
+	s := start(t, scheduler.Config{Access: scheduler.AccessConfig{TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}})
 	s.define(spec("vault/settle"), spec("shop/sell"))
 	s.work("vault", succeed)
 	ended := must(s.Await(s.ctx, must(s.Trigger(s.ctx, job.Trigger{App: "vault", Job: "settle"}))(t).ID))(t)
@@ -142,17 +170,20 @@ func TestEveryOperationAsEveryCaller(t *testing.T) {
 	}
 
 	patterns := operations(s)
-	require.ElementsMatch(t, slices.Collect(maps.Keys(patterns)), slices.Collect(maps.Keys(rules)), "every operation needs a rule")
+	for id := range patterns {
+		assert.NotEmpty(t, rules[id], "operation %s needs a rule", id)
+	}
 	order := slices.DeleteFunc(slices.Sorted(maps.Keys(rules)), func(id string) bool { return id == "sign-out" })
 	for _, id := range append(order, "sign-out") {
 		for _, rule := range rules[id] {
+			require.NotNil(t, patterns[id], "there is no operation %s", id)
 			require.Regexp(t, patterns[id], rule.request)
 			request := strings.Replace(rule.request, "RUN", fmt.Sprint(ended.ID), 1)
-			for _, caller := range callers {
+			for i, caller := range callers {
 				if id == "sign-out" && caller.role > api.NoRole && caller.role != api.Admin {
 					continue // each takes half a second
 				}
-				status, body := s.ask(caller.token, request)
+				status, body := s.ask(caller.token, request, "X-Forwarded-For", fmt.Sprint("192.0.2.", i))
 				about := fmt.Sprintf("%s as %s: %.300s", request, caller.name, body)
 				switch {
 				case caller.role >= rule.least && rule.status == 0:
