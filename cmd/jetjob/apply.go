@@ -32,50 +32,52 @@ func (s source) fault(field, message string) error {
 	return &jobfile.Error{Filename: name, Line: line, Field: field, Message: message}
 }
 
-func (f *fileFlags) read() ([]source, error) {
-	var sources []source
+func (f *fileFlags) read() (sources []source, calendars []*job.Calendar, err error) {
 	seen := map[job.Ref]source{}
 	for _, path := range f.File {
 		name, data, err := readInput(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		file, err := jobfile.Read(name, bytes.NewReader(data))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		for i := range file.Calendars {
+			calendars = append(calendars, &file.Calendars[i])
 		}
 		for i := range file.Jobs {
 			s := source{file, i}
 			if first, ok := seen[s.spec().Ref()]; ok {
 				name, line := first.file.Locate(first.index, "name")
-				return nil, s.fault("name", fmt.Sprintf("%s is also defined at %s:%d: keep one", s.spec().Ref(), name, line))
+				return nil, nil, s.fault("name", fmt.Sprintf("%s is also defined at %s:%d: keep one", s.spec().Ref(), name, line))
 			}
 			seen[s.spec().Ref()], sources = s, append(sources, s)
 		}
 	}
-	return sources, nil
+	return sources, calendars, nil
 }
 
-// submit sends the files' jobs, and places a refusal in the file that caused it.
-func (f *fileFlags) submit(ctx context.Context, c *client.Client, p *printer, request api.Apply) ([]*job.Spec, []job.Change, error) {
-	sources, err := f.read()
+// submit adds the files' jobs and calendars to a request, sends it, and places a refusal in the file that caused it.
+func (f *fileFlags) submit(ctx context.Context, c *client.Client, p *printer, request *api.Apply) ([]job.Change, error) {
+	sources, calendars, err := f.read()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if len(sources) == 0 {
+	if request.Calendars = calendars; len(sources)+len(calendars) == 0 {
 		p.note("There are no jobs in %s.", strings.Join(f.File, ", "))
-		return nil, []job.Change{}, nil
+		return []job.Change{}, nil
 	}
 	for _, s := range sources {
 		request.Jobs = append(request.Jobs, s.spec())
 	}
-	changes, err := c.Apply(ctx, request)
+	changes, err := c.Apply(ctx, *request)
 	if item, ok := errors.AsType[*job.ItemError](err); ok && item.Index < len(sources) {
 		field := &job.FieldError{Message: err.Error()}
 		errors.As(err, &field)
 		err = sources[item.Index].fault(field.Field, field.Message)
 	}
-	return request.Jobs, changes, err
+	return changes, err
 }
 
 type apply struct {
@@ -84,14 +86,19 @@ type apply struct {
 }
 
 func (a *apply) Run(ctx context.Context, c *client.Client, p *printer) error {
-	specs, changes, err := a.submit(ctx, c, p, api.Apply{Note: a.Note})
+	request := api.Apply{Note: a.Note}
+	changes, err := a.submit(ctx, c, p, &request)
 	if err != nil {
 		return err
 	}
 	return p.show(changes, func() {
 		rows := [][]string{{"JOB", "CHANGE", "REVISION", "WHEN"}}
 		for i, change := range changes {
-			rows = append(rows, []string{specs[i].Ref().String(), string(change.Kind), number(change.Revision), describe(specs[i])})
+			name, when := "calendar "+change.Name, ""
+			if !change.Calendar {
+				name, when = request.Jobs[i].Ref().String(), describe(request.Jobs[i])
+			}
+			rows = append(rows, []string{name, string(change.Kind), number(change.Revision), when})
 		}
 		if len(changes) > 0 {
 			p.table(rows)

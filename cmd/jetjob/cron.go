@@ -11,7 +11,7 @@ import (
 )
 
 type cronCommands struct {
-	Next cronNext `cmd:"" help:"Say a cron expression in words and list its next times. Needs no server." example:"jetjob cron next --zone Asia/Shanghai -- '0 0 2 ? * MON-FRI'"`
+	Next cronNext `cmd:"" help:"Say a cron expression in words and list its next times. Needs no server." example:"jetjob cron next --zone Asia/Shanghai -- '0 0 2 ? * MON-FRI'\njetjob cron next --calendar holidays.ics --working-day=-1 -- '0 18 * * *'"`
 }
 
 type cronNext struct {
@@ -19,6 +19,7 @@ type cronNext struct {
 	Zone       string   `placeholder:"ZONE" help:"An IANA time zone. The default is UTC, as for jobs."`
 	After      moment   `placeholder:"TIME" help:"List the times after this one, instead of now."`
 	Count      int      `short:"n" default:"5" help:"How many times to list."`
+	calendarFlags
 }
 
 const maxCronTimes = 100_000
@@ -29,29 +30,13 @@ func (c *cronNext) Run(p *printer) error {
 	}
 	spec := job.Schedule{Cron: strings.Join(c.Expression, " "), Zone: c.Zone}
 	after := cmp.Or(c.After.Time, time.Now())
-	fires, err := schedule.ParseCron(spec.Cron, spec.Zone, after)
+	times, calendar, err := c.compile(p, spec, after)
 	if err != nil {
 		return err
 	}
-	zone, err := schedule.Location(spec)
-	if err != nil {
-		return err
+	fires := job.Fires{When: times.Describe(), Times: schedule.Upcoming(times, after, c.Count)}
+	if n := len(fires.Times); n > 0 {
+		fires.Warning = calendar.WarningThrough(job.DateOf(after), job.DateOf(fires.Times[n-1]))
 	}
-	times, rows := []string{}, [][]string{}
-	for len(times) < c.Count {
-		if after = fires.Next(after); after.IsZero() {
-			break
-		}
-		text := after.In(zone).Format(time.RFC3339)
-		times, rows = append(times, text), append(rows, []string{after.In(zone).Format("Mon"), text})
-	}
-	return p.show(times, func() {
-		p.line("%s", fires.Describe())
-		if len(rows) > 0 {
-			p.table(rows)
-		}
-		if len(rows) < c.Count {
-			p.line("It has no further times.")
-		}
-	})
+	return showFires(p, fires, c.Count)
 }

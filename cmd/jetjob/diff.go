@@ -21,7 +21,8 @@ type diff struct {
 
 // Run leaves it to the scheduler to say which jobs change, so that diff and apply cannot disagree.
 func (d *diff) Run(ctx context.Context, c *client.Client, p *printer) error {
-	specs, changes, err := d.submit(ctx, c, p, api.Apply{DryRun: true})
+	request := api.Apply{DryRun: true}
+	changes, err := d.submit(ctx, c, p, &request)
 	if err != nil {
 		return err
 	}
@@ -30,7 +31,12 @@ func (d *diff) Run(ctx context.Context, c *client.Client, p *printer) error {
 		if change.Kind == job.Unchanged {
 			continue
 		}
-		found, err := compareWithServer(ctx, c, *specs[i], change.Kind)
+		var found difference
+		if change.Calendar {
+			found, err = compareCalendar(ctx, c, request.Calendars, change)
+		} else {
+			found, err = compareWithServer(ctx, c, *request.Jobs[i], change.Kind)
+		}
 		if err != nil {
 			return err
 		}

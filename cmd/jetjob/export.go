@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/jetjob/jetjob/scheduler/client"
-	"github.com/jetjob/jetjob/scheduler/jobfile"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -23,10 +22,11 @@ func (e *export) Run(ctx context.Context, c *client.Client, p *printer) error {
 			specs[i].Paused = &info.Paused
 		}
 	}
-	if p.json {
-		return p.show(specs, nil)
+	calendars, err := calendarsFor(ctx, c, specs, e.App == "" && e.Job.Name == "")
+	if err != nil {
+		return err
 	}
-	return jobfile.Write(p.out, specs)
+	return writeDocuments(p, calendars, specs)
 }
 
 func (e *export) jobs(ctx context.Context, c *client.Client) ([]job.Info, error) {

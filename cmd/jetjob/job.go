@@ -13,6 +13,7 @@ import (
 type jobCommands struct {
 	List      jobList      `cmd:"" help:"List the jobs." example:"jetjob job list billing"`
 	Get       jobGet       `cmd:"" help:"Show a job's state and definition." example:"jetjob job get billing/settle"`
+	Next      jobNext      `cmd:"" help:"List a job's next fires, by its calendar." example:"jetjob job next billing/settle -n 12"`
 	Trigger   jobTrigger   `cmd:"" help:"Run a job by hand, once or many times, and print the run." example:"jetjob job trigger billing/settle --params '{\"region\": \"eu\"}' --follow\njetjob job trigger billing/settle --key close-2030-01 --delay 10m\njetjob job trigger billing/invoice --batch customers.jsonl"`
 	Pause     jobPause     `cmd:"" help:"Stop a job's fires. It can still be run by hand." example:"jetjob job pause billing/settle --note 'ledger migration'"`
 	Resume    jobResume    `cmd:"" help:"Let a paused job fire again." example:"jetjob job resume billing/settle"`
@@ -94,6 +95,9 @@ func (j *jobGet) Run(ctx context.Context, c *client.Client, p *printer) error {
 			{"State", words},
 			{"When", when(&info)},
 			{"Next", instant(info.NextFire)},
+			{"Parents", parentJobs(info.Spec)},
+			{"Dependants", strings.Join(info.Dependants, ", ")},
+			{"Warning", info.Warning},
 			{"Runs", fmt.Sprintf("%d waiting, %d running", info.Waiting, info.Running)},
 			{"Revision", number(info.Number) + ", saved " + signed(info.Author, instant(info.At), info.Note)},
 		})

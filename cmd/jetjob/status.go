@@ -35,6 +35,9 @@ func (*status) Run(ctx context.Context, c *client.Client, p *printer) error {
 				{"Discarded messages", nonZero(s.Discarded)},
 			}...)
 		}
+		for _, calendar := range s.RunningOut {
+			rows = append(rows, []string{"Warning", calendar.Warning})
+		}
 		p.fields(rows)
 	})
 	if err == nil && !s.Ready {

@@ -49,7 +49,7 @@ func readEvents(text []byte, now time.Time) (days Days, err error) {
 		err = errors.New("it stops before END:VCALENDAR")
 	}
 	if err != nil {
-		return days, fmt.Errorf("the iCalendar text is damaged (%.200v): download or export it again", err)
+		return days, fmt.Errorf("the iCalendar text is damaged (%.200s): download or export it again", err.Error())
 	}
 	r := eventReader{replaced: map[string][]string{}, from: yearEnd(now.Year() - 2), through: yearEnd(now.Year() + recurringYears)}
 	for _, vevent := range parsed.Events() {
@@ -152,7 +152,7 @@ func (r *eventReader) starts(e event, first job.Date) ([]job.Date, error) {
 	if text := e.value(ics.ComponentPropertyRrule); text != "" {
 		rule, err := recurrence(text, first, r.through)
 		if err != nil {
-			return nil, fmt.Errorf("its RRULE cannot be used (%.100v): correct it, or list the dates", err)
+			return nil, fmt.Errorf("its RRULE cannot be used (%.100s): correct it, or list the dates", err.Error())
 		}
 		starts = nil
 		for _, t := range rule.Between((r.from + 1).Time(), r.through.Time(), true) {

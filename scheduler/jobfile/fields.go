@@ -17,8 +17,8 @@ type fields struct {
 	nested  []string // the paths of the fields one level down, such as "schedule.cron"
 }
 
-// fieldsOf has job.Spec and every struct that it points to.
-var fieldsOf = collectFields(reflect.TypeFor[job.Spec](), map[reflect.Type]*fields{})
+// fieldsOf has job.Calendar, job.Spec and every struct that it points to.
+var fieldsOf = collectFields(reflect.TypeFor[job.Spec](), collectFields(reflect.TypeFor[job.Calendar](), map[reflect.Type]*fields{}))
 
 func collectFields(t reflect.Type, all map[reflect.Type]*fields) map[reflect.Type]*fields {
 	f := &fields{indexes: map[string]int{}}

@@ -54,6 +54,10 @@ func encode(spec job.Spec) ([]byte, error) {
 		}
 	}
 	tidy(root)
+	return dump(root)
+}
+
+func dump(root *yaml.Node) ([]byte, error) {
 	document, err := yaml.Dump(root,
 		yaml.WithV4Defaults(), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
 	return undisguise(document), err

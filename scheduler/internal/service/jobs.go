@@ -124,7 +124,11 @@ func (s *Service) Job(ctx context.Context, who Principal, ref job.Ref) (job.Info
 	if err := cmp.Or(who.may(view, ref.App), checkRef(ref)); err != nil {
 		return job.Info{}, err
 	}
-	return engine.Job.Do(ctx, s.cfg.Engine, ref)
+	info, err := engine.Job.Do(ctx, s.cfg.Engine, ref)
+	if err != nil {
+		return info, err
+	}
+	return s.withDependants(ctx, who, info)
 }
 
 // DeleteJob removes a job. If expect is not zero, the job must be at that revision.
