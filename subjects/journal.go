@@ -40,6 +40,8 @@ type Record struct {
 	Found      []int64          `json:"found,omitempty"`    // lost attempts that turn out to be running
 	Worker     *WorkerStateNote `json:"worker,omitempty"`
 
+	Declared []Declared `json:"declared,omitempty"`
+
 	Calendar  *CalendarChange `json:"calendar,omitempty"`
 	Replanned []Replan        `json:"replanned,omitempty"`
 
@@ -76,6 +78,7 @@ type CheckpointRef struct {
 type PauseChange struct {
 	Job   int64      `json:"job"`
 	Pause *job.Pause `json:"pause,omitempty"`
+	Also  []int64    `json:"also,omitempty"` // more jobs, to which the same is done
 }
 
 // Deletion removes a job. Attempts that are running go on to their end.

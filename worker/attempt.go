@@ -17,18 +17,21 @@ import (
 
 // attempt is one call of a handler, from the trigger that brought it to its result.
 type attempt struct {
-	executor *executor
-	handler  Next
-	work     *subjects.Work
-	start    *subjects.Start
-	ctx      context.Context
-	cancel   context.CancelCauseFunc
-	info     Info
-	log      runlog.Log
+	executor   *executor
+	handler    Next
+	work       *subjects.Work
+	start      *subjects.Start
+	handedAt   subjects.Millis
+	ctx        context.Context
+	cancel     context.CancelCauseFunc
+	*following // nil unless it is a seat's
+	info       Info
+	log        runlog.Log
 
 	mu       sync.Mutex
 	ended    bool
 	output   json.RawMessage
+	onStored func()
 	progress job.Progress
 	stuck    [2]*time.Timer // by timeout, and by stop
 }
@@ -56,6 +59,10 @@ func (a *attempt) run() {
 		defer release()
 		a.flagStuck(byTimeout, timeout+a.executor.grace)
 	}
+	if a.executor.remote {
+		a.runRemote(ctx, &result)
+		return
+	}
 	guard.Call(func() {
 		if ctx.Err() == nil {
 			// Inside the guard, because an error's methods are the handler's code too.
@@ -80,7 +87,7 @@ func (a *attempt) describe() {
 		ID: start.Run, App: a.executor.app, Job: work.Job, Handler: work.Handler, Revision: work.Revision,
 		ScheduledAt: start.ScheduledAt.Time(), Attempt: start.Retries + 1,
 		Shard: Shard{Index: start.Shard, Total: max(start.Shards, 1)}, Fence: start.ID,
-		Parent: start.Parent, Input: start.Input,
+		Parents: start.Parents, Parent: start.Parent, Input: start.Input, Item: start.Item,
 		Log: a.log.Logger(), Action: work.Action, attempt: a,
 	}
 }
@@ -126,6 +133,7 @@ func (a *attempt) finish(result *subjects.Result) {
 	a.mu.Lock()
 	a.ended = true
 	result.Output = a.output
+	onStored := a.onStored
 	for _, timer := range a.stuck {
 		if timer != nil {
 			timer.Stop()
@@ -137,11 +145,18 @@ func (a *attempt) finish(result *subjects.Result) {
 		result.Error = job.Cut(result.Error, job.MaxErrorBytes)
 	}
 	result.LogChunks = a.log.Close()
-	a.executor.finished(result)
+	if result.Status != job.Running { // which a seat leaves to the next
+		a.executor.reports.Add(result, onStored)
+	}
+	a.executor.vacate(result.Attempt)
 }
 
 // stop cancels the handler's context. The first cause stands.
 func (a *attempt) stop(cause error) {
+	if errors.Is(cause, ErrHandover) || errors.Is(cause, ErrRelayed) {
+		a.unfollow(cause)
+		return
+	}
 	a.cancel(cause)
 	a.flagStuck(byStop, a.executor.grace)
 }

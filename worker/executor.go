@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
 	"github.com/jetjob/jetjob/worker/internal/idle"
 	"github.com/jetjob/jetjob/worker/internal/outbox"
 	"github.com/jetjob/jetjob/worker/internal/runlog"
@@ -26,8 +27,12 @@ type executor struct {
 	states  *idle.Pool
 	reports *outbox.Outbox
 	logs    *runlog.Shipper
+	outputs outputsFunc
 	// changed hints that there may be more room than there was.
 	changed chan struct{}
+	remote  bool // it is a seat's
+	// handedAt is the time of the trigger that is being launched. Only the launching goroutine uses it.
+	handedAt subjects.Millis
 
 	mu           sync.Mutex
 	attempts     map[int64]*attempt // all that hold a slot
@@ -44,6 +49,8 @@ func (w *Worker) newExecutor(ctx context.Context, store storeFunc) *executor {
 		base:     context.WithoutCancel(ctx),
 		changed:  make(chan struct{}, 1),
 		attempts: make(map[int64]*attempt),
+		outputs:  fixedOutputs(nil),
+		remote:   w.seat != nil,
 	}
 	results := subjects.Results(e.app, w.id)
 	e.states = idle.NewPool(e.base, w.config.Idle, e.grace, w.log)
@@ -65,6 +72,9 @@ func hint(c chan<- struct{}) {
 // launch starts the attempts of one job, for which the caller has free slots.
 func (e *executor) launch(work *subjects.Work) {
 	handler, ok := e.handlers[work.Handler]
+	if !ok && !job.IsBuiltin(work.Handler) {
+		handler, ok = e.handlers[job.AnyHandler]
+	}
 	if !ok {
 		e.refuse(work, fmt.Errorf("this worker has no handler %q", work.Handler))
 		return
@@ -81,8 +91,13 @@ func (e *executor) launchWith(work *subjects.Work, handler Next) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for i := range work.Starts {
-		a := &attempt{executor: e, handler: handler, work: work, start: &work.Starts[i]}
-		a.ctx, a.cancel = context.WithCancelCause(e.base)
+		a := &attempt{executor: e, handler: handler, work: work, start: &work.Starts[i], handedAt: e.handedAt}
+		parent := e.base
+		if e.remote {
+			a.following = newFollowing(parent)
+			parent = a.followed
+		}
+		a.ctx, a.cancel = context.WithCancelCause(parent)
 		e.attempts[a.start.ID] = a
 		e.unstarted = append(e.unstarted, a)
 	}
@@ -115,11 +130,11 @@ func (e *executor) runUnstarted() {
 	e.mu.Unlock()
 }
 
-func (e *executor) finished(result *subjects.Result) {
-	e.reports.Add(result) // first, so that a worker with no attempts has all their results
+// vacate frees an attempt's slot. Its result is queued first, so that a worker with no attempts has all their results.
+func (e *executor) vacate(attempt int64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	delete(e.attempts, result.Attempt)
+	delete(e.attempts, attempt)
 	if len(e.unstarted) == 0 {
 		hint(e.changed)
 	}

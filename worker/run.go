@@ -42,9 +42,14 @@ type Info struct {
 	// seen is safe from an attempt that was given up as lost and still runs.
 	Fence int64
 
-	// Parent is the run whose success made this one, or zero, and Input is that run's output.
+	// Parents are the runs that this one follows. [Outputs] reads what they returned.
+	Parents []job.Parent
+	// Parent is the one whose end started this run, or zero. If the job has no other parent, Input
+	// is its output, or the array of its shards' outputs if that is within 64 KiB.
 	Parent int64
 	Input  json.RawMessage
+	// Item is this shard's item of the parent's list, in a fan-out. There is then no Input.
+	Item json.RawMessage
 
 	// Log writes to the attempt's central log. Its Fatal fails the attempt, not the process.
 	Log *zap.Logger
@@ -73,22 +78,29 @@ func (i *Info) Progress(done, total int64, message string) {
 // SetOutput records a value with the result, as at most 64 KiB of JSON. Children get it as their
 // Input. After an error the earlier output, if any, stands.
 func (i *Info) SetOutput(value any) error {
+	output, err := encodeOutput(value)
+	if err == nil {
+		i.attempt.setOutput(output)
+	}
+	return err
+}
+
+func encodeOutput(value any) (json.RawMessage, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
-		return fmt.Errorf("the output is not JSON: %w", err)
+		return nil, fmt.Errorf("the output is not JSON: %w", err)
 	}
 	output := json.RawMessage(bytes.TrimSpace(encoded.Bytes()))
 	if err := job.CheckValue(output, job.MaxOutputBytes); err != nil {
-		return fmt.Errorf("the output %w", err)
+		return nil, fmt.Errorf("the output %w", err)
 	}
 	// Reports go through another encoder. What that refuses must not get into one.
 	if _, err := subjects.Marshal(output); err != nil {
-		return fmt.Errorf("the output cannot be stored: %w", err)
+		return nil, fmt.Errorf("the output cannot be stored: %w", err)
 	}
-	i.attempt.setOutput(output)
-	return nil
+	return output, nil
 }
 
 // Stdout writes lines of level "stdout" to the attempt's central log.

@@ -44,7 +44,7 @@ func (w *Worker) newSession(ctx context.Context) (*session, error) {
 	}
 	s.lost = s.link.Lost
 	s.executor = w.newExecutor(ctx, s.link.Store)
-	s.heart = w.startHeart(s.link, s.executor.running)
+	s.executor.outputs = askForOutputs(s.link, subjects.Outputs(w.config.App, w.id))
 	s.expiry = time.NewTimer(maxClaimWait)
 	return s, nil
 }
@@ -52,6 +52,7 @@ func (w *Worker) newSession(ctx context.Context) (*session, error) {
 func (s *session) run(ctx context.Context) error {
 	defer s.link.Close()
 	defer s.expiry.Stop()
+	s.heart = s.startHeart(s.link, s.executor.running)
 	s.serve(ctx, func() bool { return s.claims.draining })
 	var lost error
 	if s.lost == nil {
@@ -88,7 +89,11 @@ func (s *session) claimIfDue() {
 	if s.claims.open || !s.executor.settled() {
 		return
 	}
-	if free := s.executor.free(); s.claims.due(free) {
+	free := s.executor.free()
+	if s.seat != nil && s.seat.paused.Load() {
+		free = 0
+	}
+	if s.claims.due(free) {
 		s.claims.make(time.Now(), free, s.scripts.hashes())
 		s.expiry.Reset(s.claims.wait)
 		s.sendClaim()
@@ -111,6 +116,9 @@ func (s *session) onSignal(data []byte) error {
 	var signal subjects.Signal
 	if err := subjects.Decode(data, &signal); err != nil {
 		return err
+	}
+	if s.seat != nil {
+		s.seat.obey(&signal)
 	}
 	s.executor.stop(signal.Stop, ErrCancelled)
 	s.executor.stop(signal.Expire, ErrTimeout)
@@ -138,10 +146,11 @@ func (s *session) onTrigger(data []byte) error {
 	for i := range trigger.Work {
 		attempts += len(trigger.Work[i].Starts)
 	}
-	if !s.claims.answer(time.Now(), trigger.Claim, attempts) {
+	if trigger.Holder != s.claims.holder || !s.claims.answer(time.Now(), trigger.Claim, attempts) {
 		return nil
 	}
 	s.scripts.resolve(trigger.Work)
+	s.executor.handedAt = trigger.At
 	for i := range trigger.Work {
 		if work := &trigger.Work[i]; lacksSource(work.Action) {
 			s.executor.refuse(work, fmt.Errorf("this worker was not sent the script with hash %s", work.Action.ScriptHash))

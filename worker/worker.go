@@ -23,6 +23,7 @@ type Worker struct {
 	handlers map[string]Next
 	log      *zap.Logger
 	used     atomic.Bool
+	seat     *Seat // nil unless it stands in for another machine
 }
 
 var errUsed = errors.New("this worker has already run: make another with New")
@@ -80,8 +81,9 @@ func (w *Worker) Run(ctx context.Context) error {
 
 // Rehearse stands in for Run with no server: it runs the given attempts, and hands each message
 // that it would have stored to record, which must be safe for concurrent use. If ctx ends they are
-// cancelled with its cause. Package workertest is the convenient way to call it.
-func (w *Worker) Rehearse(ctx context.Context, work subjects.Work, record func(subject string, data []byte)) error {
+// cancelled with its cause. Parents has the outputs that they may read, by run.
+// Package workertest is the convenient way to call it.
+func (w *Worker) Rehearse(ctx context.Context, work subjects.Work, parents map[int64][]subjects.ShardOutput, record func(subject string, data []byte)) error {
 	if w.used.Swap(true) {
 		return errUsed
 	}
@@ -89,6 +91,7 @@ func (w *Worker) Rehearse(ctx context.Context, work subjects.Work, record func(s
 		record(subject, data)
 		return nil
 	})
+	e.outputs = fixedOutputs(parents)
 	e.launch(&work)
 	defer context.AfterFunc(ctx, func() {
 		cause := context.Cause(ctx)

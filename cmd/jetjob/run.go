@@ -17,6 +17,7 @@ type runCommands struct {
 	Logs   runLogs   `cmd:"" help:"Print a run's log." example:"jetjob run logs 1893456000000042 --follow --shard 0"`
 	Cancel runCancel `cmd:"" help:"Stop one run. It is not retried." example:"jetjob run cancel 1893456000000042 --wait"`
 	Rerun  runRerun  `cmd:"" help:"Repeat a run, with its time and parameters." example:"jetjob run rerun 1893456000000042 --failed --wait"`
+	Mark   runMark   `cmd:"" help:"Declare that a run which ended otherwise has succeeded." example:"jetjob run mark 1893456000000042 --reason 'loaded by hand' --dependants start"`
 	Purge  runPurge  `cmd:"" help:"Remove ended runs and their logs. Daily counts stay." example:"jetjob run purge --job billing/settle --before 7d"`
 }
 
@@ -51,6 +52,7 @@ type runList struct {
 	scope
 	Status []job.Status `placeholder:"STATUS" help:"Only these: waiting, running, succeeded, failed, timed_out, cancelled, lost, skipped, missed."`
 	Worker string       `placeholder:"NAME" help:"Only those with an attempt on this worker."`
+	Flow   runID        `placeholder:"RUN" help:"Only those of this run's flow."`
 	Since  pastMoment   `placeholder:"TIME" help:"Scheduled at or after this time, or this long ago."`
 	Until  pastMoment   `placeholder:"TIME" help:"Scheduled before this time, or this long ago."`
 	Limit  uint32       `default:"50" help:"The most to list. 0 is all."`
@@ -61,6 +63,13 @@ func (r *runList) Run(ctx context.Context, c *client.Client, p *printer) error {
 	filter := job.RunFilter{
 		App: r.ref().App, Job: r.ref().Name, Statuses: r.Status, Worker: r.Worker,
 		Since: r.Since.Time, Until: r.Until.Time, Before: int64(r.Cursor),
+	}
+	if r.Flow != 0 {
+		flow, err := c.Flow(ctx, int64(r.Flow))
+		if err != nil {
+			return err
+		}
+		filter.Flow = flow.ID
 	}
 	if r.Limit > 0 {
 		filter.Limit = int(r.Limit) + 1 // the extra one tells whether there are more
@@ -85,7 +94,10 @@ func (r *runGet) Run(ctx context.Context, c *client.Client, p *printer) error {
 	if err != nil {
 		return err
 	}
-	return p.run(run)
+	if err := p.run(run); err != nil {
+		return err
+	}
+	return p.dependants(ctx, c, run.ID)
 }
 
 type runCancel struct {

@@ -45,8 +45,8 @@ func (j *jobTrigger) Run(ctx context.Context, c *client.Client, p *printer) erro
 }
 
 func (j *jobTrigger) submitBatch(ctx context.Context, c *client.Client, p *printer, defaults job.Trigger) error {
-	if j.Follow {
-		return errors.New("--follow shows the log of one run: use --wait with --batch")
+	if j.Follow || j.WaitFlow {
+		return errors.New("--follow and --wait-flow are for one run: use --wait with --batch")
 	}
 	name, data, err := readInput(j.Batch)
 	if err != nil {

@@ -14,11 +14,13 @@ import (
 type waitFlags struct {
 	Wait   bool `help:"Wait for the run to end, and fail unless it succeeded."`
 	Follow bool `help:"Like --wait, and print the log meanwhile (to standard error with -o json)."`
+
+	WaitFlow bool `help:"Wait for the steps after it too, print the flow, and fail unless that succeeded."`
 }
 
 // report prints a run that has just been made, after waiting for it if the flags say so.
 func (w *waitFlags) report(ctx context.Context, c *client.Client, p *printer, run *job.Run) error {
-	if !w.Wait && !w.Follow {
+	if !w.Wait && !w.Follow && !w.WaitFlow {
 		return p.run(run)
 	}
 	if run.Status == job.Waiting && run.Reason != nil && run.Reason.Code != job.ReasonStarting {
@@ -33,6 +35,9 @@ func (w *waitFlags) report(ctx context.Context, c *client.Client, p *printer, ru
 			return err
 		}
 		log.line("")
+	}
+	if w.WaitFlow {
+		return awaitFlow(ctx, c, p, run.ID)
 	}
 	run, err := c.Await(ctx, run.ID)
 	if err != nil {

@@ -40,7 +40,7 @@ func (c *Client) Runs(ctx context.Context, filter job.RunFilter) iter.Seq2[*job.
 	return pages[*job.Run](ctx, c, max(filter.Limit, 0), func() request {
 		return get(query{
 			"app": filter.App, "job": filter.Job, "status": strings.Join(statuses, ","), "worker": filter.Worker,
-			"since": instant(filter.Since), "until": instant(filter.Until), "cursor": number(filter.Before),
+			"since": instant(filter.Since), "until": instant(filter.Until), "flow": number(filter.Flow), "cursor": number(filter.Before),
 		}, "runs")
 	})
 }

@@ -10,7 +10,8 @@ type Info struct {
 	App  string `json:"app"`
 	Name string `json:"name"`
 	Revision
-	Paused bool `json:"paused"`
+	Declared bool `json:"declared,omitempty" doc:"Workers have declared it in their code."`
+	Paused   bool `json:"paused"`
 	// Pause says who paused the job, when and why.
 	Pause *Pause `json:"pause,omitempty"`
 	// When is the schedule in words.
@@ -19,6 +20,8 @@ type Info struct {
 	Warning  string    `json:"warning,omitempty" doc:"Set if the job's calendar is about to run out, or has."`
 	Waiting  int       `json:"waiting" doc:"Runs that have not started."`
 	Running  int       `json:"running" doc:"Runs that have started and not ended."`
+
+	Dependants []string `json:"dependants,omitempty" doc:"The jobs that run after it, as APP/JOB. Lists leave them out."`
 }
 
 // Pause is the note kept with a paused job.
@@ -26,6 +29,8 @@ type Pause struct {
 	By   string    `json:"by"`
 	Note string    `json:"note,omitempty"`
 	At   time.Time `json:"at"`
+
+	Holds []Hold `json:"holds,omitempty" doc:"The paused groups that keep it paused. Left out if the job itself was paused."`
 }
 
 // AppInfo is an app as it stands.
@@ -95,6 +100,7 @@ const (
 	Updated   ChangeKind = "updated"
 	Paused    ChangeKind = "paused"
 	Resumed   ChangeKind = "resumed"
+	Pruned    ChangeKind = "pruned"
 	Unchanged ChangeKind = "unchanged"
 )
 

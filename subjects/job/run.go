@@ -74,6 +74,8 @@ type Run struct {
 	Workers  []string        `json:"workers,omitempty" doc:"The workers that the trigger pinned it to."`
 	Shards   int             `json:"shards,omitempty" doc:"The total, when it is more than one."`
 	Only     []int           `json:"only,omitempty" doc:"The shards that it has, when it repeats the failed shards of another run."`
+	// Inherited lets a run that has Only give its dependants the same input as a whole one.
+	Inherited json.RawMessage `json:"inherited,omitempty" doc:"The outputs by shard of the run that it repeats, if they fit one output."`
 	// SummaryOnly marks a run that has expired or been purged, and is kept as one of its job's last.
 	SummaryOnly bool `json:"summary_only,omitempty" doc:"Its parameters, input, errors and outputs are no longer kept."`
 	// Attempts are ordered by shard, then by number. Lists of runs leave out their errors and outputs.
@@ -106,7 +108,7 @@ type Attempt struct {
 	Error    string          `json:"error,omitempty"`
 	Output   json.RawMessage `json:"output,omitempty"`
 	Progress *Progress       `json:"progress,omitempty"`
-	// LogChunks is how many chunks of log the worker wrote, once it has reported.
+	// LogChunks is how many chunks of log the worker wrote, once it has reported. It is -1 if it could not tell.
 	LogChunks int `json:"log_chunks,omitempty"`
 	// LateStatus is the result of a lost attempt that came too late to decide anything.
 	LateStatus Status `json:"late_status,omitempty"`
@@ -118,4 +120,5 @@ type Progress struct {
 	Total   int64  `json:"total,omitempty"`
 	Message string `json:"message,omitempty"`
 	Stuck   bool   `json:"stuck,omitempty" doc:"The handler was told to stop and goes on. It keeps its slot."`
+	Held    bool   `json:"held,omitempty" doc:"The worker cannot start the attempt yet, and will hand it back."`
 }

@@ -72,8 +72,9 @@ func (c *caller) call(ctx context.Context, a *attempt) error {
 func (a *attempt) request(ctx context.Context) (*http.Request, error) {
 	call := a.Action.HTTP
 	method, body := call.Method, call.Body
-	if body == "" && method != http.MethodGet && method != http.MethodHead {
-		body = string(a.Params)
+	ownBody := body != "" || method == http.MethodGet || method == http.MethodHead
+	if !ownBody {
+		body = a.defaultBody()
 	}
 	if body != "" {
 		method = cmp.Or(method, http.MethodPost)
@@ -84,6 +85,9 @@ func (a *attempt) request(ctx context.Context) (*http.Request, error) {
 	}
 	request.Header.Set("User-Agent", "jetjob")
 	request.Header.Set("Idempotency-Key", a.IdempotencyKey())
+	if ownBody && a.Item != nil {
+		request.Header.Set(itemHeader, a.escapedItem())
+	}
 	if json.Valid([]byte(body)) {
 		request.Header.Set("Content-Type", "application/json")
 	}

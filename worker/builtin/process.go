@@ -26,7 +26,11 @@ func (a *attempt) execute(ctx context.Context, prepare func(scratch string) (*ex
 	}
 	defer os.RemoveAll(scratch)
 	outputFile := filepath.Join(scratch, "output")
-	env, err := a.environment(outputFile)
+	parentsFile, err := a.parentsFile(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	env, err := a.environment(outputFile, parentsFile)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,9 @@ type Attempt struct {
 	// Params and Input are encoded by encoding/json. Pass a json.RawMessage for JSON as it is.
 	Params any
 	Input  any
+	// Item is the shard's item in a fan-out, encoded in the same way.
+	Item    any
+	Parents []Parent
 
 	App         string // default "test"
 	Job         string // default "test"
@@ -69,13 +72,17 @@ func Run(ctx context.Context, handler worker.Handler, attempt Attempt) (Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
+	parents, err := attempt.addParents(&work.Starts[0])
+	if err != nil {
+		return Outcome{}, err
+	}
 	app := cmp.Or(attempt.App, "test")
 	w, err := worker.New(worker.Config{App: app, Middleware: attempt.Middleware}, handler)
 	if err != nil {
 		return Outcome{}, err
 	}
 	r := recorder{results: subjects.Results(app, w.ID()), onLine: attempt.OnLine}
-	err = w.Rehearse(ctx, work, r.record)
+	err = w.Rehearse(ctx, work, parents, r.record)
 	return r.outcome, cmp.Or(err, r.err)
 }
 

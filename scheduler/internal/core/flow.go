@@ -217,7 +217,7 @@ func countItems(list json.RawMessage) (int, error) {
 	return len(items), nil
 }
 
-var errNoList = errors.New("is not a list")
+var errNoList = errors.New("is not a list of at most 64 KiB")
 
 // item is the part of the parent's list that a shard of a fan-out works on.
 func (r *run) item(index int) json.RawMessage {
@@ -228,23 +228,57 @@ func (r *run) item(index int) json.RawMessage {
 	return (*r.items)[index]
 }
 
-// outputOf is the output of a run's one shard, or an array of its shards' outputs if the run has
-// them all and that is within the limit.
+// outputOf is the output of a run's one shard, or an array of its shards' outputs if any has one
+// and that is within the limit.
 func outputOf(run *job.Run) json.RawMessage {
-	outputs, size, none := make([][]byte, max(run.Shards, 1)), 1, true
+	outputs, none := shardOutputs(run)
+	switch {
+	case none || outputs == nil:
+		return nil
+	case run.Shards == 0 && !run.FanOut:
+		return outputs[0]
+	default:
+		return arrayOf(outputs)
+	}
+}
+
+// legacyOf is what a run that repeats some shards of this one inherits, or nil if that is too large.
+func legacyOf(run *job.Run) json.RawMessage {
+	switch outputs, none := shardOutputs(run); {
+	case outputs == nil:
+		return nil
+	case none:
+		return json.RawMessage("[]")
+	default:
+		return arrayOf(outputs)
+	}
+}
+
+// shardOutputs is nil for a run that repeated some shards and could not inherit the others' outputs.
+func shardOutputs(run *job.Run) (outputs [][]byte, none bool) {
+	var inherited []json.RawMessage
+	if run.Only != nil && (run.Inherited == nil || subjects.Unmarshal(run.Inherited, &inherited) != nil) {
+		return nil, false
+	}
+	outputs, none = make([][]byte, max(run.Shards, 1)), len(inherited) == 0
+	for shard, output := range inherited {
+		outputs[shard] = output
+	}
 	for _, attempt := range run.Attempts {
 		outputs[attempt.Shard], none = attempt.Output, none && attempt.Output == nil
 	}
-	if run.Shards == 0 && !run.FanOut {
-		return outputs[0]
-	}
-	for i, output := range outputs {
-		if output == nil {
+	return outputs, none
+}
+
+func arrayOf(outputs [][]byte) json.RawMessage {
+	size := 1
+	for i := range outputs {
+		if outputs[i] == nil {
 			outputs[i] = noParams
 		}
 		size += len(outputs[i]) + 1
 	}
-	if none || run.Only != nil || size > job.MaxOutputBytes {
+	if size > job.MaxOutputBytes {
 		return nil
 	}
 	return slices.Concat([]byte("["), bytes.Join(outputs, []byte(",")), []byte("]"))

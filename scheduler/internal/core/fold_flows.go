@@ -82,6 +82,9 @@ func (s *State) mark(run *job.Run) {
 	s.facts.Amended = append(s.facts.Amended, &marked)
 	if j := s.jobs[run.JobUID]; j != nil {
 		j.failures = 0
+		if b := j.backfill(run.Backfill); b != nil {
+			b.Succeeded, b.Unsuccessful = b.Succeeded+1, b.Unsuccessful-1
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -66,6 +67,7 @@ func (l *Leader) Job(now Millis, ref job.Ref) (job.Info, error) {
 // Jobs returns a page of jobs.
 func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 	l.look(now)
+	q.Search = strings.ToLower(q.Search)
 	infos := []job.Info{}
 	for _, a := range l.appsNamed(q.App) {
 		if a.spec.Name < q.After.App || len(infos) == q.Limit {
@@ -78,8 +80,10 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 				jobs = jobs[1:]
 			}
 		}
-		for _, j := range jobs[:min(len(jobs), q.Limit-len(infos))] {
-			infos = append(infos, l.jobInfo(j))
+		for i := 0; i < len(jobs) && len(infos) < q.Limit; i++ {
+			if jobs[i].matches(&q.Filter) {
+				infos = append(infos, l.jobInfo(jobs[i]))
+			}
 		}
 	}
 	return infos, nil
@@ -87,7 +91,7 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 
 func (j *jobState) info() job.Info {
 	info := job.Info{
-		App: j.spec().App, Name: j.spec().Name, Revision: *j.revision, Paused: j.pause != nil, Pause: j.pause,
+		App: j.spec().App, Name: j.spec().Name, Revision: *j.revision, Paused: j.pause != nil, Pause: j.pause, Declared: j.lineage != nil,
 		NextFire: j.next.Time(), Waiting: j.unstarted, Running: j.runs.len - j.unstarted,
 	}
 	if j.gap != nil {

@@ -27,6 +27,8 @@ type Apply struct {
 	// Calendars are normalized. Their changes follow those of the jobs, and ExpectCalendars is their Expect.
 	Calendars       []*job.Calendar `json:"calendars,omitempty"`
 	ExpectCalendars []int           `json:"expect_calendars,omitempty"`
+	// Prune deletes the other jobs of the apps of Jobs, but for those that workers declare. Their changes come last.
+	Prune bool `json:"prune,omitempty"`
 	// Expect, if set, holds for each job the revision that it must be at; 0 means that it must not exist.
 	Expect []int           `json:"expect,omitempty"`
 	By     string          `json:"by"`
@@ -38,7 +40,7 @@ type Apply struct {
 
 // JobQuery selects a page of jobs, in the order of app and name.
 type JobQuery struct {
-	App   string  `json:"app,omitempty"`
+	job.Filter
 	After job.Ref `json:"after"`
 	Limit int     `json:"limit"`
 }

@@ -74,6 +74,8 @@ type app struct {
 	workers  map[string]*worker
 	keys     keyTable
 
+	declaredJobs int // those that have a lineage
+
 	unstarted      int // runs
 	running        int // attempts
 	submitted      int // live runs that no schedule made
@@ -122,10 +124,12 @@ func (a *app) workerWithID(id string) *worker {
 }
 
 type jobState struct {
-	app       *app
-	revision  *job.Revision
-	pause     *job.Pause
-	deletedBy string
+	app        *app
+	revision   *job.Revision
+	pause      *job.Pause
+	deletedBy  string
+	lineage    *lineage // nil unless workers have declared it
+	searchable string   // made when it is first searched
 
 	anchor Millis    // what every and fixed_delay count from
 	cursor Millis    // every due time up to here is accounted for

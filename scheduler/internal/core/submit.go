@@ -105,6 +105,9 @@ func (l *Leader) checkRerun(req *Rerun) (*jobState, error) {
 	if err != nil {
 		return nil, err
 	}
+	if after, p := j.spec().After, &req.Particulars; after != nil && after.FanOut && !p.FanOut && p.Parents != nil {
+		return nil, job.Refuse(job.ErrConflict, "run %d got no items to fan out over: run its parent again, or mark it as succeeded", p.Origin)
+	}
 	return j, l.checkRoom(j.app, 1, weigh(req.Params, &req.Particulars))
 }
 

@@ -20,7 +20,7 @@ func (r *run) view() *job.Run {
 		Status: r.status(), Cause: r.cause, By: r.by, Origin: p.Origin,
 		ScheduledAt: r.scheduledAt.Time(), CreatedAt: r.createdAt.Time(),
 		Params: r.params, Input: p.Input, RouteKey: p.RouteKey, Workers: p.Workers, Only: p.Only,
-		Flow: p.Flow, Parents: p.Parents, FanOut: p.FanOut, Backfill: p.Backfill,
+		Flow: p.Flow, Parents: p.Parents, FanOut: p.FanOut, Backfill: p.Backfill, Inherited: p.Inherited,
 		Attempts: r.allAttempts(),
 	}
 	if r.total > 1 {

@@ -32,7 +32,7 @@ type accounts struct {
 // fromWorkers is what the workers of an app may send.
 func fromWorkers(app string) []string {
 	const every = subjects.Any
-	return []string{subjects.Claims(app, every), subjects.Results(app, every), subjects.Logs(app, every), subjects.Heartbeats(app, every)}
+	return []string{subjects.Claims(app, every), subjects.Results(app, every), subjects.Logs(app, every), subjects.Heartbeats(app, every), subjects.Outputs(app, every)}
 }
 
 // toWorkers is what the workers of an app may receive, besides answers.

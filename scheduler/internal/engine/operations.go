@@ -28,6 +28,7 @@ var (
 	CancelBackfill = define("cancel_backfill", writes, (*core.Leader).CancelBackfill)
 	Backfills      = define("backfills", reads, (*core.Leader).Backfills)
 	Parents        = define("parents", reads, (*core.Leader).Parents)
+	Links          = define("links", reads, (*core.Leader).Links)
 	Dependants     = define("dependants", reads, (*core.Leader).Dependants)
 
 	Apps    = define("apps", reads, (*core.Leader).Apps)

@@ -4,7 +4,7 @@ import "github.com/jetjob/jetjob/subjects/job"
 
 // bringsWork names the operations that a nearly full disk refuses. Those that pause, cancel or
 // delete go on, because they are how an operator relieves it.
-var bringsWork = map[string]bool{"apply": true, "submit": true, "rerun": true}
+var bringsWork = map[string]bool{"apply": true, "submit": true, "rerun": true, "resume": true, "start_backfill": true}
 
 func (e *Engine) room() error {
 	if e.config.Room == nil {

@@ -156,7 +156,7 @@ func (x *index) commit(seg *segment, c *subjects.Commit) error {
 // purge writes a segment anew, without the runs that p selects.
 func (x *index) purge(old *segment, p *subjects.Purge) error {
 	fresh := *old
-	fresh.Tables[runTable], fresh.Runs, fresh.FirstEnd = table{}, 0, time.Time{}
+	fresh.Tables[runTable], fresh.Tables[flowTable], fresh.Runs, fresh.FirstEnd = table{}, table{}, 0, time.Time{}
 	err := x.eachRun(old, func(v *view, row int) {
 		if run := decode(v, row, codeSummary); !p.Matches(run) {
 			fresh.addRun(run, uint64(v.at(seqColumn, row)), v.at(keyColumn, row)&detailBit)

@@ -21,6 +21,7 @@ var storedRuns = flag.Int64("runs", 1_000_000, "how many runs BenchmarkRead stor
 const benchJobs = 50_000
 
 // feed archives runs 1 to n, of benchJobs jobs in turn. One in 1,000 ends long after its turn.
+// Nine in ten belong to flows of nine.
 func feed(n *node, runs int64) {
 	const batch = 1000
 	templates := make([]*job.Run, benchJobs)
@@ -43,6 +44,9 @@ func feed(n *node, runs int64) {
 				id = 2*int64(position) - 1
 			}
 			run.ID, run.ScheduledAt, f.Ended[i] = id, today.Add(time.Duration(id)*time.Millisecond), run
+			if i%10 > 1 {
+				run.Flow = id - 2*int64(i%10-1)
+			}
 		}
 		if n.Add(f); position%20 == 0 {
 			require.NoError(n.w, n.Flush(n.w.Context(), position))
@@ -82,6 +86,7 @@ func BenchmarkRead(b *testing.B) {
 		{"newest", job.RunFilter{}, true},
 		{"old cursor", job.RunFilter{Before: 60_000}, true},
 		{"old time", job.RunFilter{Until: old}, true},
+		{"old flow", job.RunFilter{Flow: 24}, true},
 		{"one job", job.RunFilter{App: "app2", Job: "job8"}, true},
 		{"no such job", job.RunFilter{App: "app2", Job: "none"}, false},
 		{"no such mix", job.RunFilter{App: "app1", Worker: "worker-app2", Statuses: []job.Status{job.Failed}}, false},

@@ -23,6 +23,16 @@ func number[T int | int64](c *codec, v *T) {
 	*v, c.data = T(n), c.data[width:]
 }
 
+func boolean(c *codec, v *bool) {
+	n := 0
+	if *v {
+		n = 1
+	}
+	if number(c, &n); c.reading {
+		*v = n == 1
+	}
+}
+
 func text[T ~string](c *codec, v *T) {
 	n := len(*v)
 	number(c, &n)

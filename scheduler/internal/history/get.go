@@ -12,30 +12,45 @@ import (
 // Get returns an ended run, whole unless only its summary is kept. It returns job.ErrNotFound if
 // there is none, and job.ErrUnavailable if it cannot tell.
 func (s *Store) Get(ctx context.Context, id int64) (*job.Run, error) {
-	var (
-		run     *job.Run
-		details uint64
-		expired bool
-	)
-	err := s.read(ctx, func(recent []record) (err error) {
-		run, details, err = s.index.find(id, recent)
-		expired = run == nil && s.index.mayHaveRemoved(id)
-		return err
-	})
-	switch {
-	case err != nil:
+	run, details, err := s.locate(ctx, id)
+	if err != nil {
 		return nil, err
-	case expired:
-		return nil, job.Refuse(job.ErrNotFound, "there is no run %d: it has probably expired or been purged", id)
-	case run == nil:
-		return nil, job.Refuse(job.ErrNotFound, "there is no run %d", id)
-	case details == 0:
+	}
+	if details == 0 {
 		return clone(run), nil
 	}
 	if run, err = s.fetchRun(ctx, id, details); err != nil {
 		return nil, job.Refuse(job.ErrUnavailable, "cannot read run %d from NATS, try again shortly: %v", id, err)
 	}
 	return run, nil
+}
+
+// Summary is Get for a caller that needs no details.
+func (s *Store) Summary(ctx context.Context, id int64) (*job.Run, error) {
+	run, _, err := s.locate(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return summarize(run), nil
+}
+
+// locate is index.find, with an error for a run that is not there.
+func (s *Store) locate(ctx context.Context, id int64) (run *job.Run, details uint64, err error) {
+	var expired bool
+	err = s.read(ctx, func(recent []record) (err error) {
+		run, details, err = s.index.find(id, recent)
+		expired = run == nil && s.index.mayHaveRemoved(id)
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case expired:
+		return nil, 0, job.Refuse(job.ErrNotFound, "there is no run %d: it has probably expired or been purged", id)
+	case run == nil:
+		return nil, 0, job.Refuse(job.ErrNotFound, "there is no run %d", id)
+	}
+	return run, details, nil
 }
 
 // find returns the latest record of a run, or nil. If that is only a summary of what the stream
@@ -74,17 +89,25 @@ func (x *index) mayHaveRemoved(id int64) bool {
 		slices.ContainsFunc(x.segments, func(s *segment) bool { return s.Tables[runTable].IDs.Max > id })
 }
 
-func (s *Store) fetchRun(ctx context.Context, id int64, seq uint64) (*job.Run, error) {
+// fetchHead returns a run as its frame has it, and how many frames before that hold its attempts.
+func (s *Store) fetchHead(ctx context.Context, id int64, seq uint64) (run *job.Run, spilled int, err error) {
 	frame, err := s.fetchFrame(ctx, seq)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	i := slices.IndexFunc(frame.Runs, func(r *job.Run) bool { return r != nil && r.ID == id })
 	if i < 0 {
-		return nil, fmt.Errorf("message %d does not have it", seq)
+		return nil, 0, fmt.Errorf("message %d does not have it", seq)
 	}
-	run := frame.Runs[i]
-	for at := seq - uint64(frame.Spilled); at < seq; at++ {
+	return frame.Runs[i], frame.Spilled, nil
+}
+
+func (s *Store) fetchRun(ctx context.Context, id int64, seq uint64) (*job.Run, error) {
+	run, spilled, err := s.fetchHead(ctx, id, seq)
+	if err != nil {
+		return nil, err
+	}
+	for at := seq - uint64(spilled); at < seq; at++ {
 		spill, err := s.fetchFrame(ctx, at)
 		if err != nil {
 			return nil, err

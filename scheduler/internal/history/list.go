@@ -18,6 +18,9 @@ func (s *Store) List(ctx context.Context, filter job.RunFilter) ([]*job.Run, err
 	p := newPage(filter)
 	err := s.read(ctx, func(recent []record) error {
 		p.addRecent(recent)
+		if filter.Flow != 0 {
+			return p.addFlow(s.index)
+		}
 		// The most promising segments come first, so that a full page soon rules out the others.
 		segments, ceilings := slices.Clone(s.index.segments), map[*segment]int64{}
 		for _, seg := range segments {

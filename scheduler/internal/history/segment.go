@@ -14,7 +14,7 @@ import (
 )
 
 // indexFormat must rise with any change to the files or to a body. The index is then rebuilt.
-const indexFormat = 1
+const indexFormat = 2
 
 const (
 	segmentSuffix = ".segment"
@@ -77,6 +77,7 @@ func (s *segment) addRun(r *job.Run, seq uint64, flags int64) {
 		workers = append(workers, 0)
 	}
 	slices.Sort(workers)
+	s.addStep(r)
 	t := &s.Tables[runTable]
 	key, span := nameKey(r.App, r.Job)|statusKey(r.Status)|flags, addBody(t, r, codeSummary)
 	for _, worker := range slices.Compact(workers) {
@@ -132,6 +133,7 @@ func (s segment) draft(dir string) (_ *segment, err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	s.Tables[runTable].setStraysApart()
+	s.Tables[flowTable].setStraysApart()
 	s.counts = counter{}
 	var offset int64
 	for i := range s.Tables {

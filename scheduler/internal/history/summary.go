@@ -19,7 +19,7 @@ func clone(r *job.Run) *job.Run {
 // summarize copies a run without its details.
 func summarize(r *job.Run) *job.Run {
 	c := clone(r)
-	c.Params, c.Input = nil, nil
+	c.Params, c.Input, c.Inherited = nil, nil, nil
 	dropDetails(c.Attempts)
 	return c
 }
@@ -37,7 +37,7 @@ func hasDetails(r *job.Run) bool {
 			return true
 		}
 	}
-	return r.Params != nil || r.Input != nil || r.SummaryOnly
+	return r.Params != nil || r.Input != nil || r.Inherited != nil || r.SummaryOnly
 }
 
 func codeSummary(c *codec, r *job.Run) {
@@ -52,7 +52,10 @@ func codeSummary(c *codec, r *job.Run) {
 	text(c, &r.By)
 	number(c, &r.Origin)
 	number(c, &r.Flow)
+	list(c, &r.Parents, codeParent)
+	boolean(c, &r.FanOut)
 	number(c, &r.Backfill)
+	optional(c, &r.Mark, codeMark)
 	instant(c, &r.ScheduledAt)
 	instant(c, &r.CreatedAt)
 	instant(c, &r.StartedAt)

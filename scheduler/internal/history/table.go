@@ -15,6 +15,7 @@ const (
 	revisionTable        // id: the revision's number, or deletion
 	jobDayTable          // tallies of jobs; time: the day
 	totalDayTable        // tallies of apps and of everything, which are far fewer
+	flowTable            // id: a flow's; uid: the row in runTable of one of its steps
 	tableCount
 )
 

@@ -9,7 +9,7 @@ import (
 const (
 	escaped      = 6  // the most that a byte of text can become
 	numberWeight = 21 // with its comma
-	runFields    = 640
+	runFields    = 740
 	otherFields  = 360 // of an attempt, a reason or an amendment
 )
 
@@ -30,7 +30,7 @@ func (rec *record) weight() int {
 }
 
 func runWeight(r *job.Run) int {
-	n := runFields + len(r.Params) + len(r.Input) + numberWeight*len(r.Only) +
+	n := runFields + len(r.Params) + len(r.Input) + numberWeight*len(r.Only) + stepWeight(r) +
 		textWeight(r.App, r.Job, r.By, r.RouteKey) + textWeight(r.Workers...)
 	if why := r.Reason; why != nil {
 		n += otherFields + textWeight(why.By, why.Text, why.Message) + textWeight(why.Names...) + numberWeight*len(why.Shards)

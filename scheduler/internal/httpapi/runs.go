@@ -18,7 +18,7 @@ type (
 	}
 	// WaitQuery asks for a long poll.
 	WaitQuery struct {
-		Wait string `query:"wait" example:"30s" doc:"Holds the answer until the run has ended, but no longer than this. At most 5m."`
+		Wait string `query:"wait" example:"30s" doc:"Holds the answer until the run or the flow has ended, but no longer than this. At most 5m."`
 	}
 	// SpanQuery selects jobs and a span of time.
 	SpanQuery struct {
@@ -49,12 +49,13 @@ type runsQuery struct {
 	SpanQuery
 	Status []string `query:"status" doc:"One or more, with commas between."`
 	Worker string   `query:"worker" doc:"The name of a worker that ran any attempt."`
+	Flow   int64    `query:"flow" doc:"The id of the run at a flow's root."`
 	Cursor int64    `query:"cursor" doc:"The next of the page before: only runs of a lower id."`
 	Limit  int      `query:"limit" doc:"Default 100, at most 1000."`
 }
 
 func (q *runsQuery) filter() job.RunFilter {
-	filter := job.RunFilter{App: q.App, Job: q.Job, Worker: q.Worker, Since: q.Since, Until: q.Until, Before: q.Cursor, Limit: q.Limit}
+	filter := job.RunFilter{App: q.App, Job: q.Job, Worker: q.Worker, Flow: q.Flow, Since: q.Since, Until: q.Until, Before: q.Cursor, Limit: q.Limit}
 	for _, status := range q.Status {
 		filter.Statuses = append(filter.Statuses, job.Status(status))
 	}

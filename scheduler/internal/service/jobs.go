@@ -85,7 +85,7 @@ func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, l
 		if len(jobs) > limit {
 			break
 		}
-		more, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{App: app, After: after, Limit: limit + 1 - len(jobs)})
+		more, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{Filter: job.Filter{Group: job.Group{App: app}}, After: after, Limit: limit + 1 - len(jobs)})
 		if err != nil {
 			return api.List[job.Info]{}, err
 		}

@@ -49,13 +49,18 @@ func (s *Service) Run(ctx context.Context, who Principal, id int64, wait time.Du
 // runFor gives the same answer for another app's run as for none.
 func (s *Service) runFor(ctx context.Context, who Principal, needed api.Role, id int64) (*job.Run, error) {
 	run, err := s.find(ctx, id)
-	if err == nil && !who.has(view, run.App) || errors.Is(err, job.ErrNotFound) && !who.has(view, allApps) {
+	return who.admit(needed, id, run, err)
+}
+
+// admit judges the outcome of looking for a run.
+func (p Principal) admit(needed api.Role, id int64, run *job.Run, err error) (*job.Run, error) {
+	if err == nil && !p.has(view, run.App) || errors.Is(err, job.ErrNotFound) && !p.has(view, allApps) {
 		err = job.Refuse(job.ErrNotFound, "there is no run %d in the apps that you may see", id)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return run, who.may(needed, run.App)
+	return run, p.may(needed, run.App)
 }
 
 // find gives a run that is shared. It asks the engine first: a run is in history before it leaves there.
@@ -74,23 +79,18 @@ func (s *Service) find(ctx context.Context, id int64) (*job.Run, error) {
 // Runs gives a page of runs, newest first, without their large fields.
 func (s *Service) Runs(ctx context.Context, who Principal, filter job.RunFilter) (api.List[*job.Run], error) {
 	scopes, err := who.scopes(filter.App)
-	if err := cmp.Or(err, checkFilter(&filter)); err != nil {
+	if err := cmp.Or(err, checkFilter(&filter), checkNotNegative("flow", filter.Flow)); err != nil {
 		return api.List[*job.Run]{}, err
 	}
 	limit := cmp.Or(filter.Limit, api.DefaultPageSize)
 	filter.Limit = limit + 1
 	var runs []*job.Run
 	for _, filter.App = range scopes {
-		// In this order, a run that ends between the two is in both lists rather than in neither.
-		live, err := engine.Runs.Do(ctx, s.cfg.Engine, filter)
+		found, err := s.liveAndEnded(ctx, filter)
 		if err != nil {
 			return api.List[*job.Run]{}, err
 		}
-		ended, err := s.cfg.History.List(ctx, filter)
-		if err != nil {
-			return api.List[*job.Run]{}, err
-		}
-		runs = merge(append(runs, live...), ended)
+		runs = merge(runs, found)
 		runs = runs[:min(len(runs), filter.Limit)]
 	}
 	list := page(runs, limit, func(last *job.Run) string { return strconv.FormatInt(last.ID, 10) })
@@ -98,6 +98,16 @@ func (s *Service) Runs(ctx context.Context, who Principal, filter job.RunFilter)
 		list.Items[i] = summary(run)
 	}
 	return list, nil
+}
+
+func (s *Service) liveAndEnded(ctx context.Context, filter job.RunFilter) ([]*job.Run, error) {
+	// In this order, a run that ends between the two is in both lists rather than in neither.
+	live, err := engine.Runs.Do(ctx, s.cfg.Engine, filter)
+	if err != nil {
+		return nil, err
+	}
+	ended, err := s.cfg.History.List(ctx, filter)
+	return merge(live, ended), err
 }
 
 // merge orders runs by falling id. Of two with the same, the live one stays.
@@ -122,7 +132,7 @@ func shown(shared *job.Run) *job.Run {
 // summary is shown without the fields that can be large.
 func summary(shared *job.Run) *job.Run {
 	run := shown(shared)
-	run.Params, run.Input = nil, nil
+	run.Params, run.Input, run.Inherited = nil, nil, nil
 	for i := range run.Attempts {
 		run.Attempts[i].Error, run.Attempts[i].Output = "", nil
 	}

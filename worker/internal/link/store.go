@@ -30,10 +30,14 @@ func (l *Link) Store(ctx context.Context, subject string, data []byte) error {
 
 // StoreLatest is Store for a message that is made anew for each try.
 func (l *Link) StoreLatest(ctx context.Context, subject string, data func() []byte) error {
+	return l.insist(ctx, "cannot store to ", func() *nats.Msg { return &nats.Msg{Subject: subject, Data: data()} }, checkAck)
+}
+
+func (l *Link) insist(ctx context.Context, complaint string, next func() *nats.Msg, accept func([]byte) error) error {
 	ackWait := firstAckWait
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
-		period := l.period.Load()
-		err := period.request(ctx, &nats.Msg{Subject: subject, Data: data()}, ackWait)
+		period, msg := l.period.Load(), next()
+		err := period.request(ctx, msg, ackWait, accept)
 		if err == nil {
 			return nil
 		}
@@ -42,8 +46,8 @@ func (l *Link) StoreLatest(ctx context.Context, subject string, data func() []by
 		}
 		if pause == maxPause && !errors.Is(err, errAway) && ctx.Err() == nil {
 			// The message names the kind of subject, so that one stream's trouble does not hide another's.
-			kind := strings.Join(strings.SplitN(subject, ".", 3)[:2], ".")
-			l.log.Warn("cannot store to "+kind+"; still trying", zap.Error(err))
+			kind := strings.Join(strings.SplitN(msg.Subject, ".", 3)[:2], ".")
+			l.log.Warn(complaint+kind+"; still trying", zap.Error(err))
 		}
 		select {
 		case <-ctx.Done():
@@ -58,11 +62,11 @@ func (l *Link) StoreLatest(ctx context.Context, subject string, data func() []by
 
 // StoreOnce makes one try.
 func (l *Link) StoreOnce(ctx context.Context, msg *nats.Msg) error {
-	return l.period.Load().request(ctx, msg, firstAckWait)
+	return l.period.Load().request(ctx, msg, firstAckWait, checkAck)
 }
 
-// request publishes to a stream with no use of the JetStream API, which workers may not call.
-func (p *period) request(ctx context.Context, msg *nats.Msg, wait time.Duration) error {
+// request makes no use of the JetStream API, which workers may not call.
+func (p *period) request(ctx context.Context, msg *nats.Msg, wait time.Duration, accept func([]byte) error) error {
 	if !p.conn.IsConnected() {
 		return errAway
 	}
@@ -72,17 +76,21 @@ func (p *period) request(ctx context.Context, msg *nats.Msg, wait time.Duration)
 
 	reply, err := p.conn.RequestMsgWithContext(ctx, msg)
 	if errors.Is(err, nats.ErrNoResponders) {
-		return errors.New("no stream takes it: the scheduler has not started yet, or the credential is another app's")
+		return errors.New("nothing takes it: the scheduler has not started yet, or the credential is another app's")
 	} else if err != nil {
 		return err
 	}
+	return accept(reply.Data)
+}
+
+func checkAck(answer []byte) error {
 	var ack struct {
 		Stream string `json:"stream"`
 		Error  *struct {
 			Description string `json:"description"`
 		} `json:"error"`
 	}
-	switch err := subjects.Unmarshal(reply.Data, &ack); {
+	switch err := subjects.Unmarshal(answer, &ack); {
 	case ack.Error != nil:
 		return fmt.Errorf("the stream refuses it: %s", ack.Error.Description)
 	case err != nil || ack.Stream == "":

@@ -1,0 +1,74 @@
+package client_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/subjects/job"
+	"github.com/jetjob/jetjob/worker"
+)
+
+func step(name string, after *job.After) *job.Spec {
+	return &job.Spec{App: ref.App, Name: name, Handler: "settle", After: after}
+}
+
+func TestAStepReadsLargeOutputsThroughResumesAndARestart(t *testing.T) {
+	l := startLive(t)
+	const shards = 120
+	padding := strings.Repeat("<", 60<<10)
+	wide := step("wide", nil)
+	wide.Shards = shards
+	must(l.Apply(l.ctx, api.Apply{Jobs: []*job.Spec{wide, step("sum", &job.After{Jobs: []string{"wide"}})}}))(t)
+
+	var round atomic.Int64
+	reading, restarted := make(chan struct{}), make(chan struct{})
+	l.work(func(ctx context.Context, r *run) error {
+		if r.Job == "wide" {
+			if n := int(round.Load()); r.Shard.Index%3 > n {
+				return errors.New("not yet")
+			}
+			return r.SetOutput(fmt.Sprint(r.Shard.Index, padding))
+		}
+		seen := 0
+		for output, err := range worker.Outputs[string](ctx, r.Info, r.Parents[0]) {
+			if err != nil || output.Shard != seen || output.Value != fmt.Sprint(seen, padding) {
+				return fmt.Errorf("at shard %d: %w", seen, errors.Join(err, errors.New(output.Error)))
+			}
+			if seen++; seen == 1 {
+				close(reading)
+				<-restarted
+			}
+		}
+		for _, err := range worker.Outputs[json.RawMessage](ctx, r.Info, job.Parent{Run: r.Parents[0].Run - 1}) {
+			assert.ErrorIs(t, err, worker.ErrNoOutputs, "not a parent")
+		}
+		return r.SetOutput(seen)
+	})
+	root := must(l.Trigger(l.ctx, job.Trigger{App: ref.App, Job: "wide"}))(t).ID
+	for range 2 {
+		require.Equal(t, job.Failed, must(l.AwaitFlow(l.ctx, root))(t).Status)
+		round.Add(1)
+		must(l.ResumeFlow(l.ctx, root))(t)
+	}
+	select {
+	case <-reading:
+	case <-l.ctx.Done():
+		require.FailNow(t, "the step read nothing")
+	}
+	l.stop()
+	close(restarted)
+	l.start()
+	flow := must(l.AwaitFlow(l.ctx, root))(t)
+	sum := must(l.Run(l.ctx, flow.Steps[1].ID))(t)
+	require.Equal(t, job.Succeeded, flow.Status, sum.Reason)
+	assert.Equal(t, "120", string(sum.Attempts[0].Output))
+}
