@@ -32,6 +32,9 @@ type Sighting struct {
 	Gap *job.Run
 	// Longest is the run that has been running for longest, if the job has a running_longer_than.
 	Longest *job.Run
+	// Calendar and Pins say when the job is due, if its schedule names a calendar.
+	Calendar *job.Calendar
+	Pins     []job.Pin
 }
 
 // maxSighted bounds the search for a job's longest run, which is nearly always its first.
@@ -52,6 +55,9 @@ func (l *Leader) Survey(now Millis, uids []int64) ([]Sighting, error) {
 		}
 		if j.admitted.len > 0 && j.spec().Alerts.Over(j.app.spec.Alerts).RunningLongerThan != nil {
 			s.Longest = j.longestRunning()
+		}
+		if j.calendar != nil {
+			s.Calendar, s.Pins = j.calendar.revision.Spec, j.pins
 		}
 		sightings = append(sightings, s)
 	}

@@ -64,7 +64,7 @@ func (l *Ledger) SeeJobs(now time.Time, sightings []core.Sighting) {
 			l.missed(now, w, s.Gap)
 		}
 		l.judgeLength(now, w, &rules, s.Longest)
-		l.judgeSuccess(now, w, &rules, s.Paused)
+		l.judgeSuccess(now, w, &rules, &s)
 		if len(w.incidents) > 0 {
 			l.attend(now, w, &rules)
 		}
@@ -80,9 +80,9 @@ func (l *Ledger) judgeLength(now time.Time, w *watched, rules *job.Alerts, longe
 	}
 }
 
-func (l *Ledger) judgeSuccess(now time.Time, w *watched, rules *job.Alerts, paused bool) {
+func (l *Ledger) judgeSuccess(now time.Time, w *watched, rules *job.Alerts, s *core.Sighting) {
 	overdue, late := applies(api.RuleNoSuccessFor, rules), applies(api.RuleSucceedBy, rules)
-	if paused || !overdue && !late {
+	if s.Paused || !overdue && !late {
 		l.stopClock(w)
 		l.end(now, w.latest(api.RuleNoSuccessFor), api.IncidentClosed)
 		l.end(now, w.latest(api.RuleSucceedBy), api.IncidentClosed)
@@ -97,13 +97,13 @@ func (l *Ledger) judgeSuccess(now time.Time, w *watched, rules *job.Alerts, paus
 		l.breach(now, w, api.RuleNoSuccessFor, 1, nil).Limit = rules.NoSuccessFor.String()
 	}
 	if late {
-		l.judgeDeadline(now, w, rules)
+		l.judgeDeadline(now, w, rules, s)
 	}
 }
 
 // judgeDeadline looks at the last deadline, once. A job with a cron schedule must have succeeded
 // since it was first due after the deadline before, if it was due at all.
-func (l *Ledger) judgeDeadline(now time.Time, w *watched, rules *job.Alerts) {
+func (l *Ledger) judgeDeadline(now time.Time, w *watched, rules *job.Alerts, s *core.Sighting) {
 	when := *cmp.Or(w.revision.Spec.Schedule, &job.Schedule{})
 	zone, err := schedule.Location(when)
 	if err != nil {
@@ -124,7 +124,11 @@ func (l *Ledger) judgeDeadline(now time.Time, w *watched, rules *job.Alerts) {
 
 	var run *job.Run
 	if when.Cron != "" {
-		cron, err := schedule.Compile(when, time.Time{})
+		var calendar *schedule.Calendar
+		if s.Calendar != nil {
+			calendar, _ = schedule.NewCalendar(*s.Calendar) // a stored one is valid
+		}
+		cron, err := schedule.CompileOn(when, time.Time{}, calendar, s.Pins)
 		if err != nil {
 			return
 		}
