@@ -41,7 +41,7 @@ func problemIn(t *testing.T, w *httptest.ResponseRecorder) api.Problem {
 
 type schema struct {
 	Ref        string `json:"$ref"`
-	Type       any // a list, if it may be null
+	Type       any    // a list, if it may be null
 	Properties map[string]schema
 }
 
