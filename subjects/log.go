@@ -6,7 +6,9 @@ type LogChunk struct {
 	Header
 	Attempt int64 `json:"attempt"`
 	Run     int64 `json:"run"`
-	Number  int   `json:"number"` // from 0, with no gaps
+	Number  int   `json:"number"` // from 0, with no gaps unless Anew
+	// Anew says that another process writes the log from here on, and has skipped some numbers.
+	Anew bool `json:"anew,omitempty"`
 	// Lines holds the worker's own notices too, where it dropped lines or cut the log at its limit.
 	Lines []LogLine `json:"lines"`
 }

@@ -20,6 +20,13 @@ type Signal struct {
 	// Stop lists attempts to cancel, and Expire those to end as timed out. Unknown ones are ignored.
 	Stop   []int64 `json:"stop,omitempty"`
 	Expire []int64 `json:"expire,omitempty"`
+	// Verdict answers a Declaration.
+	Verdict *Verdict `json:"verdict,omitempty"`
+
+	// For the stand-ins of shared workers. Ended lists attempts whose results came from StandIns.
+	Turn   *Turn   `json:"turn,omitempty"`
+	Ended  []int64 `json:"ended,omitempty"`
+	Vacant string  `json:"vacant,omitempty"`
 }
 
 // Claim asks for work. A worker has at most one open, and a Trigger of the same number closes it.
@@ -40,6 +47,10 @@ type Claim struct {
 	Accepted int64 `json:"accepted,omitempty"`
 	// Scripts lists the hashes of scripts that the worker holds, and keeps until this claim is closed.
 	Scripts []string `json:"scripts,omitempty"`
+
+	// Holder names the stand-in that claims for a shared worker. Inherit asks for Turn.Inherited.
+	Holder  string `json:"holder,omitempty"`
+	Inherit bool   `json:"inherit,omitempty"`
 }
 
 // MaxClaimScripts bounds Claim.Scripts.
@@ -54,6 +65,8 @@ type Trigger struct {
 	Name  string `json:"worker_name,omitempty"`
 	Claim int64  `json:"claim"`
 	Work  []Work `json:"work,omitempty"`
+	// Holder is that of the claim.
+	Holder string `json:"holder,omitempty"`
 }
 
 // Work is some attempts of one job, with what they share.
@@ -86,6 +99,8 @@ type Start struct {
 	ID          int64  `json:"id"`
 	Run         int64  `json:"run"`
 	ScheduledAt Millis `json:"scheduled_at"`
+	// HandedAt is set only in a Turn. Elsewhere it is the At of the Trigger.
+	HandedAt Millis `json:"handed_at,omitempty"`
 	// Fire is set for a run that the schedule made. Its idempotency key is then (job uid,
 	// scheduled time, shard); that of any other is (job uid, run, shard).
 	Fire    bool `json:"fire,omitempty"`

@@ -23,6 +23,9 @@ type claims struct {
 	owed     bool // a claim is due, even with no free slot
 	hungry   bool // a claim is due once a slot is free
 	draining bool
+
+	holder  string // as in subjects.Claim
+	inherit bool
 }
 
 // due reports whether to make a claim now.
@@ -36,6 +39,7 @@ func (c *claims) make(now time.Time, free int, scripts []string) {
 		free = 0
 	}
 	c.last = subjects.Claim{Header: subjects.Current, Number: c.last.Number + 1, Free: free, Accepted: c.accepted, Scripts: scripts}
+	c.last.Holder, c.last.Inherit = c.holder, c.inherit
 	c.open, c.openedAt, c.wait = true, now, max(c.wait, firstClaimWait)
 	c.owed, c.hungry = false, false
 }

@@ -46,6 +46,8 @@ func OnDestroy(hook func(context.Context) error) HandlerOption {
 // Func makes a handler of a function, whose error is the attempt's verdict. Parameters that do not
 // decode into P fail the attempt permanently; a P of [json.RawMessage] takes any.
 //
+// A handler named "*" gets the runs of every name that has no other, but for the built-in ones.
+//
 // The goroutine may go on to other attempts, so fn must not leave it locked to its thread.
 func Func[P any](name string, fn func(context.Context, *Run[P]) error, options ...HandlerOption) Handler {
 	if fn == nil {

@@ -44,7 +44,7 @@ func (s *session) shutDown() error {
 	if unstored > 0 {
 		problems = append(problems, fmt.Errorf("results not stored, because NATS or its stream was away: %d", unstored))
 	} else {
-		s.sayGoodbye()
+		s.sayGoodbye(false)
 	}
 	s.leaveRegistry()
 	return errors.Join(problems...)
@@ -68,11 +68,11 @@ func (s *session) flush(patience time.Duration) (unstored int) {
 	return unstored
 }
 
-func (s *session) sayGoodbye() {
+func (s *session) sayGoodbye(handover bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), lastWordWait)
 	defer cancel()
 	subject := subjects.Results(s.config.App, s.id)
-	data := encode(&subjects.Report{Header: subjects.Current, Goodbye: &subjects.Goodbye{Accepted: s.claims.accepted}})
+	data := encode(&subjects.Report{Header: subjects.Current, Goodbye: &subjects.Goodbye{Accepted: s.claims.accepted, Handover: handover}})
 	if s.claims.last.Number == 0 {
 		// It never claimed, so nothing hangs on its word, and there may be no scheduler at all.
 		_ = s.link.StoreOnce(ctx, &nats.Msg{Subject: subject, Data: data})

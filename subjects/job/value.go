@@ -44,3 +44,12 @@ func depth(value []byte) (deepest int) {
 	}
 	return deepest
 }
+
+// Bare gives a JSON string without its quotes, null as nothing, and any other value as JSON.
+func Bare(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	return string(value)
+}

@@ -80,7 +80,7 @@ func (i interpreter) run(ctx context.Context, a *attempt) error {
 			source = byteOrderMark + source // without it, Windows PowerShell reads the system's code page
 			cmd.Env = []string{"JETJOB_SCRIPT_FILE=" + file}
 		} else {
-			cmd.Args = append(cmd.Args, file, bare(a.Params), strconv.Itoa(a.Shard.Index), strconv.Itoa(a.Shard.Total))
+			cmd.Args = append(cmd.Args, file, job.Bare(a.Params), strconv.Itoa(a.Shard.Index), strconv.Itoa(a.Shard.Total))
 		}
 		return cmd, os.WriteFile(file, []byte(source), 0o600)
 	})

@@ -34,6 +34,10 @@ type workerContact struct {
 	offered     int // those that are not void
 	toCall      bool
 
+	// holder is the stand-in whose turn it is at a shared worker. It is not journalled: the turn is
+	// in the claim numbers, and the holder's next claim tells a new leader the rest.
+	holder string
+
 	reunited bool
 	orphans  []*lostAttempt // lost attempts that it still runs, and must stop
 }
@@ -146,6 +150,7 @@ func (l *Leader) ask(w *worker, signal subjects.Signal) To[subjects.Signal] {
 func (l *Leader) ping(w *worker) {
 	signal := subjects.Signal{Drain: w.told && (w.beat == nil || !w.beat.Draining), Stop: l.orphansToStop(w)}
 	l.out.AfterCommit = append(l.out.AfterCommit, l.ask(w, signal))
+	l.advertise(w)
 }
 
 // Drain tells workers to finish and stop, and returns them.

@@ -69,6 +69,7 @@ func (l *Leader) passOver(w *worker) {
 	if !w.silent {
 		w.silent = true
 		l.fleetChanged(w)
+		l.advertise(w)
 	}
 }
 
@@ -99,7 +100,7 @@ func (l *Leader) InboxRead(now, asOf Millis) {
 		if deaf {
 			w.heardAt, w.absentSince = now, 0
 		}
-		absent := w.absentSince != 0 && w.absentSince+subjects.Span(l.config.AbsentFor) <= asOf
+		absent := !w.shared() && w.absentSince != 0 && w.absentSince+subjects.Span(l.config.AbsentFor) <= asOf
 		if absent || w.heardAt+subjects.Span(l.config.SilentFor) <= asOf || w.leaving && w.running == 0 {
 			l.giveUp(w, false)
 		}
@@ -115,6 +116,7 @@ func (l *Leader) InboxRead(now, asOf Millis) {
 // giveUp forgets a worker. What it was running is lost.
 func (l *Leader) giveUp(w *worker, saidGoodbye bool) {
 	w.silent, w.claim = true, nil
+	l.returnHeld(w)
 	if w.running > 0 {
 		for _, sh := range l.state.runningOn(w) {
 			attempt := sh.last()

@@ -33,16 +33,24 @@ func (l *Leader) takeReport(from Address, report *subjects.Report) {
 		}
 	}
 	for _, result := range report.Results {
+		if l.takeUnusual(from, &result) {
+			continue
+		}
 		if sh := l.state.running[result.Attempt]; sh != nil && sh.on.address() == from {
 			l.finish(sh, l.tidy(result))
 		} else if lost := l.state.lost.byID[result.Attempt]; lost != nil && lost.address() == from {
 			l.takeLate(lost, l.tidy(result))
 		}
 	}
+	if report.Declaration != nil {
+		l.takeDeclaration(from, report.Declaration)
+	}
 	if report.Goodbye == nil {
 		return
 	}
-	if w := l.contact(from); w != nil {
+	if subjects.IsShared(from.Worker) {
+		l.relieve(from, report.Goodbye)
+	} else if w := l.contact(from); w != nil {
 		w.leaving = true
 		l.takeBack(w, report.Goodbye.Accepted)
 		l.disown(l.state.lost.of(w.app, w.id), report.Goodbye.Accepted)

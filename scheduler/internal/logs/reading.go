@@ -41,7 +41,8 @@ type reading struct {
 
 // counted reports whether the worker has said how many chunks there are.
 func (r *reading) counted() bool {
-	return r.attempt.Status.Ended() && (r.attempt.Status != job.Lost || r.attempt.LateStatus != "" || r.attempt.LogChunks > 0)
+	return r.attempt.Status.Ended() && r.attempt.LogChunks != subjects.Uncounted &&
+		(r.attempt.Status != job.Lost || r.attempt.LateStatus != "" || r.attempt.LogChunks > 0)
 }
 
 func (r *reading) complete() bool { return r.counted() && r.wanted >= int64(r.attempt.LogChunks) }
@@ -64,6 +65,10 @@ func (r *reading) run(ctx context.Context) error {
 				return err
 			}
 			continue
+		case ended && r.attempt.LogChunks == subjects.Uncounted:
+			if !r.query.Follow || time.Since(lastNews) >= stragglerWait {
+				return nil
+			}
 		case ended && (!r.counted() || r.expired() || time.Since(lastNews) >= r.patience()):
 			return r.noteEnd()
 		case !ended && !r.query.Follow:
@@ -132,7 +137,7 @@ func (r *reading) take(batch []*jetstream.RawStreamMsg) (lines []job.LogLine, ga
 		case err != nil:
 			continue // it counts as missing
 		}
-		if number > r.wanted {
+		if number > r.wanted && !chunk.Anew {
 			if !r.searched {
 				r.cursor.sequence = msg.Sequence
 				return lines, true, nil

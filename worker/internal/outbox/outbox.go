@@ -29,6 +29,8 @@ type Outbox struct {
 	wake   chan struct{}
 	abort  context.CancelFunc
 	done   chan struct{}
+	// toTell is for the report on its way. Only the sender uses it.
+	toTell []func()
 
 	mu sync.Mutex
 	// Heavy results have a queue of their own, so that a flood of them does not delay the others.
@@ -45,6 +47,7 @@ type Outbox struct {
 type entry struct {
 	result   subjects.Result
 	progress *job.Progress
+	stored   func()
 }
 
 func (e *entry) weight() int {
@@ -71,9 +74,9 @@ func New(store func(context.Context, []byte) error, onRoom func()) *Outbox {
 	return o
 }
 
-// Add queues a result.
-func (o *Outbox) Add(result *subjects.Result) {
-	e := entry{result: *result}
+// Add queues a result. Stored, unless nil, is called once it is, and must not block.
+func (o *Outbox) Add(result *subjects.Result, stored func()) {
+	e := entry{result: *result, stored: stored}
 	o.mu.Lock()
 	for _, unsent := range [...]map[int64]job.Progress{o.due, o.fresh} {
 		if last, ok := unsent[result.Attempt]; ok {
@@ -182,6 +185,9 @@ func (o *Outbox) takeResults(report *subjects.Report) (weight int) {
 			e := &queue[taken]
 			weight += e.weight()
 			report.Results = append(report.Results, e.result)
+			if e.stored != nil {
+				o.toTell = append(o.toTell, e.stored)
+			}
 			if e.progress != nil {
 				report.Progress = append(report.Progress, subjects.Progress{Attempt: e.result.Attempt, Progress: *e.progress})
 			}
@@ -218,6 +224,10 @@ func (o *Outbox) stored(results, weight int) {
 	o.unstored -= results
 	o.weight -= weight
 	o.mu.Unlock()
+	for _, tell := range o.toTell {
+		tell()
+	}
+	o.toTell = nil
 	if wasFull {
 		o.onRoom()
 	}

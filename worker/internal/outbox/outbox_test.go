@@ -41,10 +41,10 @@ func TestHeavyResultsNeitherOverflowNorDelayLightOnes(t *testing.T) {
 		worst := strings.Repeat("\x01", job.MaxErrorBytes)
 		var added int64
 		for ; !o.Full(); added++ {
-			o.Add(&subjects.Result{Attempt: added, Error: worst})
+			o.Add(&subjects.Result{Attempt: added, Error: worst}, nil)
 			synctest.Wait()
 		}
-		o.Add(&subjects.Result{Attempt: -1})
+		o.Add(&subjects.Result{Attempt: -1}, nil)
 
 		first, second := <-reports, <-reports
 		assert.Equal(t, int64(-1), second.Results[len(second.Results)-1].Attempt)

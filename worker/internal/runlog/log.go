@@ -35,6 +35,12 @@ func (l *Log) Open(shipper *Shipper, job string, run, attempt int64) {
 	l.core = core{log: l, encoder: encoder}
 }
 
+// SkipTo makes number that of the first chunk, for a log that another process has begun.
+// It comes before any line.
+func (l *Log) SkipTo(number int) {
+	l.backlog = &backlog{subject: subjects.Logs(l.shipper.app, l.job), run: l.run, attempt: l.attempt, numbered: number, first: number}
+}
+
 // Writer returns the log's one writer for a level.
 func (l *Log) Writer(level string) io.Writer {
 	l.mu.Lock()

@@ -42,6 +42,7 @@ type Shipper struct {
 type backlog struct {
 	subject      string
 	run, attempt int64
+	first        int // the number of the first chunk
 
 	chunks    []chunk // the last still takes lines
 	numbered  int     // chunks so far, stored or not
@@ -168,6 +169,7 @@ func (s *Shipper) send() {
 func (s *Shipper) storeChunk(b *backlog, c chunk) error {
 	data, err := subjects.Marshal(&subjects.LogChunk{
 		Header: subjects.Current, Attempt: b.attempt, Run: b.run, Number: c.number, Lines: c.lines,
+		Anew: b.first > 0 && c.number == b.first,
 	})
 	if err != nil {
 		return err
