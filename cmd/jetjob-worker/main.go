@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -19,7 +20,6 @@ type grammar struct {
 	NATSURL   string `name:"nats-url" default:"${nats_url}" help:"The address of NATS, or several with commas between."`
 	App       string `required:"" help:"The app whose jobs to run."`
 	TokenFile string `env:"JETJOB_WORKER_TOKEN_FILE" placeholder:"FILE" help:"Read the worker credential from this file instead of JETJOB_WORKER_TOKEN."`
-	NATSCreds string `name:"nats-creds" type:"existingfile" placeholder:"FILE" help:"A credentials file, for a NATS that the scheduler does not embed."`
 
 	Allow      []builtin.Kind `placeholder:"KIND" help:"What jobs may do on this machine: script, command, http."`
 	AllowHost  []string       `placeholder:"HOST" help:"What HTTP calls may reach: HOST, *.DOMAIN or *, each with an optional :PORT."`
@@ -32,17 +32,23 @@ type grammar struct {
 	Drain     time.Duration     `default:"${drain}" help:"How long running attempts may go on after a signal or a drain."`
 	KillGrace time.Duration     `default:"${kill_grace}" help:"The time between asking processes to stop and killing them."`
 
+	program.NATSFlags
 	program.LogFlags
 }
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "xxl-job" {
+		bridgeMain()
+		return
+	}
 	program.Main("jetjob-worker", "Run an app's scripts, commands and HTTP calls.", &grammar{}, kong.Vars{
 		"nats_url": nats.DefaultURL, "drain": worker.DefaultDrain.String(), "kill_grace": builtin.DefaultKillGrace.String(),
 	})
 }
 
 func (*grammar) Help() string {
-	return "Example:\n\n\tjetjob app token billing > worker.token\n\tjetjob-worker --app billing --token-file worker.token --allow script"
+	return "Example:\n\n\tjetjob app token billing > worker.token\n\tjetjob-worker --app billing --token-file worker.token --allow script" +
+		"\n\nTo serve XXL-JOB executors, see `jetjob-worker xxl-job --help`."
 }
 
 func (g *grammar) check() error {
@@ -78,8 +84,8 @@ func (g *grammar) Run(ctx context.Context) error {
 		URL: g.NATSURL, App: g.App, Token: token, Name: g.Name, Labels: g.Label, Slots: g.Slots,
 		Drain: drain, Grace: killGrace + worker.DefaultGrace - builtin.DefaultKillGrace, Logger: g.Logger(),
 	}
-	if g.NATSCreds != "" {
-		config.NATSOptions = []nats.Option{nats.UserCredentials(g.NATSCreds)}
+	if config.NATSOptions, err = g.NATSOptions(g.NATSURL); err != nil {
+		return err
 	}
 	w, err := worker.New(config, handlers...)
 	if err != nil {
