@@ -11,7 +11,7 @@ import (
 )
 
 // workloads are run and printed in this order. Each has a file of its own.
-var workloads = []workload{throughput, cronLag, burst, latency, idle, policies, alerts, flows, applying, history, failover, clusterThroughput}
+var workloads = []workload{throughput, cronLag, burst, latency, idle, policies, alerts, flows, applying, bridged, history, failover, clusterThroughput}
 
 // A workload is one table of the report.
 type workload struct {
