@@ -13,5 +13,5 @@ func TestSucceedByRestsOnAHoliday(t *testing.T) {
 	r.put(job.Spec{Name: "a", Schedule: &job.Schedule{Cron: "0 2 * * *", Calendar: "c"}, Alerts: &job.Alerts{SucceedBy: "05:00"}})
 	r.sightings["a"] = core.Sighting{Calendar: &job.Calendar{Name: "c", Exclude: []string{"2030-01-08"}}}
 	r.expect(24 * time.Hour)
-	r.expect(24*time.Hour, "ops: opened succeed_by a x1")
+	r.expect(17*time.Hour+time.Minute, "ops: opened succeed_by a x1") // Wednesday, 05:01
 }
