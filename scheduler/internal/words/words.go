@@ -34,7 +34,7 @@ var catalog embed.FS
 
 var bundle = sync.OnceValue(func() *i18n.Bundle {
 	b := i18n.NewBundle(language.English)
-	b.RegisterUnmarshalFunc("yaml", func(data []byte, into any) error { return yaml.Unmarshal(data, into) })
+	b.RegisterUnmarshalFunc("yaml", yaml.Unmarshal)
 	files, _ := fs.Glob(catalog, "catalog/*.yaml") // the pattern is valid
 	for _, file := range files {
 		if _, err := b.LoadMessageFileFS(catalog, file); err != nil {
