@@ -1,6 +1,9 @@
 package subjects
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // The rhythm of the worker registry.
 const (
@@ -23,4 +26,6 @@ type Heartbeat struct {
 	Version   string            `json:"version,omitempty"`
 	Host      string            `json:"host,omitempty"`
 	StartedAt time.Time         `json:"started_at"`
+	// Schemas describe the parameters of handlers, as package params does. One that has none takes any.
+	Schemas map[string]json.RawMessage `json:"schemas,omitempty"`
 }

@@ -43,6 +43,10 @@ type Config struct {
 	// Slots is how many attempts may run at once. Default 1,024.
 	Slots int
 
+	// JobsVersion orders deploys for the jobs that handlers [Declare]. A higher one wins, even with a
+	// definition that the job has had before, and a lower one changes nothing. Optional.
+	JobsVersion int64
+
 	// Drain is how long running attempts may go on once the worker is told to stop. Default 30 s.
 	Drain time.Duration
 	// Grace is how long a handler has to return once its context is cancelled. After that it is
@@ -87,6 +91,8 @@ func (c Config) validate() error {
 	switch {
 	case c.Slots < 0, c.Drain < 0, c.Grace < 0, c.Idle < 0, c.LogBuffer < 0:
 		return errors.New("slots, drain, grace, idle and log buffer cannot be negative: leave one zero for its default")
+	case c.JobsVersion < 0:
+		return errors.New("the jobs' version cannot be negative")
 	case c.Conn != nil && (c.URL != "" || c.Token != "" || len(c.NATSOptions) > 0):
 		return errors.New("set either Conn, or URL, Token and NATSOptions")
 	case len(c.Labels) > job.MaxListLength:

@@ -4,9 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/jetjob/jetjob/subjects/job"
+	"github.com/jetjob/jetjob/subjects/params"
 	"github.com/jetjob/jetjob/worker/internal/idle"
 )
 
@@ -16,6 +19,8 @@ type Handler struct {
 	onInit    func(context.Context) error
 	onDestroy func(context.Context) error
 	call      Next
+	schema    *params.Schema
+	jobs      []job.Spec
 }
 
 // Name is what a job gives as its handler.
@@ -45,6 +50,8 @@ func OnDestroy(hook func(context.Context) error) HandlerOption {
 
 // Func makes a handler of a function, whose error is the attempt's verdict. Parameters that do not
 // decode into P fail the attempt permanently; a P of [json.RawMessage] takes any.
+// The scheduler learns the shape of P, and refuses triggers and edits that would not decode, or that
+// lack a field tagged required:"true". The tag doc:"..." describes a field to people.
 //
 // A handler named "*" gets the runs of every name that has no other, but for the built-in ones.
 //
@@ -90,7 +97,7 @@ func StatefulFunc[P, S any](name string, state JobState[S], fn func(context.Cont
 }
 
 func newHandler[P any](name string, options []HandlerOption, fn func(context.Context, *Run[P], *idle.Lease) error) Handler {
-	h := Handler{name: name}
+	h := Handler{name: name, schema: params.For(reflect.TypeFor[P]())}
 	for _, option := range options {
 		option(&h)
 	}

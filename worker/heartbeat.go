@@ -25,6 +25,7 @@ func (w *Worker) startHeart(to *link.Link, running func() int) *heart {
 	beat := subjects.Heartbeat{
 		Header: subjects.Current, Name: w.config.Name, Handlers: slices.Sorted(maps.Keys(w.handlers)),
 		Labels: w.config.Labels, Slots: w.config.Slots, Version: Version(), Host: w.host, StartedAt: time.Now().UTC(),
+		Schemas: w.schemas,
 	}
 	go func() {
 		defer close(h.done)

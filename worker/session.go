@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -20,6 +21,7 @@ type session struct {
 	link     *link.Link
 	executor *executor
 	heart    *heart
+	herald   herald
 	claims   claims
 	scripts  scripts
 	expiry   *time.Timer // of the open claim
@@ -31,7 +33,7 @@ type session struct {
 func (w *Worker) newSession(ctx context.Context) (*session, error) {
 	c := w.config
 	s := &session{
-		Worker: w, scripts: newScripts(),
+		Worker: w, scripts: newScripts(), herald: newHerald(),
 		claimSubject: subjects.Claims(c.App, w.id), signalSubject: subjects.Signals(c.App, w.id),
 	}
 	var err error
@@ -53,7 +55,14 @@ func (s *session) run(ctx context.Context) error {
 	defer s.link.Close()
 	defer s.expiry.Stop()
 	s.heart = s.startHeart(s.link, s.executor.running)
+	declaring, stopDeclaring := context.WithCancel(ctx)
+	var herald sync.WaitGroup
+	if s.declaration != nil {
+		herald.Go(func() { s.declare(declaring) })
+	}
 	s.serve(ctx, func() bool { return s.claims.draining })
+	stopDeclaring()
+	herald.Wait()
 	var lost error
 	if s.lost == nil {
 		lost = errors.New("the worker's NATS connection was closed")
@@ -120,6 +129,7 @@ func (s *session) onSignal(data []byte) error {
 	if s.seat != nil {
 		s.seat.obey(&signal)
 	}
+	s.herald.hear(&signal)
 	s.executor.stop(signal.Stop, ErrCancelled)
 	s.executor.stop(signal.Expire, ErrTimeout)
 	if signal.Drain {

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,9 @@ type Worker struct {
 	log      *zap.Logger
 	used     atomic.Bool
 	seat     *Seat // nil unless it stands in for another machine
+
+	schemas     map[string]json.RawMessage
+	declaration []byte // a Report; nil if it declares no job
 }
 
 var errUsed = errors.New("this worker has already run: make another with New")
@@ -44,7 +48,12 @@ func New(config Config, handlers ...Handler) (*Worker, error) {
 	}
 	id := newID(config.Name)
 	log := config.Logger.With(zap.String("app", config.App), zap.String("worker", id))
-	return &Worker{config: config, id: id, host: host, handlers: chains, log: log}, nil
+	schemas := schemasOf(handlers, log)
+	declaration, err := declarationOf(config, handlers, schemas)
+	if err != nil {
+		return nil, err
+	}
+	return &Worker{config: config, id: id, host: host, handlers: chains, log: log, schemas: schemas, declaration: declaration}, nil
 }
 
 var notInID = regexp.MustCompile(`[^A-Za-z0-9_]+`)

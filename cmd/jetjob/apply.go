@@ -16,7 +16,8 @@ import (
 )
 
 type fileFlags struct {
-	File []string `short:"f" required:"" sep:"none" placeholder:"FILE" help:"A YAML or JSON file of jobs, or - for standard input. May be repeated."`
+	File  []string `short:"f" required:"" sep:"none" placeholder:"FILE" help:"A YAML or JSON file of jobs, or - for standard input. May be repeated."`
+	Prune bool     `help:"Delete the jobs of the files' apps that the files do not have, but for those that workers declare."`
 }
 
 // source is a job and where it was read.
@@ -71,6 +72,7 @@ func (f *fileFlags) submit(ctx context.Context, c *client.Client, p *printer, re
 	for _, s := range sources {
 		request.Jobs = append(request.Jobs, s.spec())
 	}
+	request.Prune = f.Prune
 	changes, err := c.Apply(ctx, *request)
 	if item, ok := errors.AsType[*job.ItemError](err); ok && item.Index < len(sources) {
 		field := &job.FieldError{Message: err.Error()}
@@ -95,7 +97,9 @@ func (a *apply) Run(ctx context.Context, c *client.Client, p *printer) error {
 		rows := [][]string{{"JOB", "CHANGE", "REVISION", "WHEN"}}
 		for i, change := range changes {
 			name, when := "calendar "+change.Name, ""
-			if !change.Calendar {
+			if change.Kind == job.Pruned {
+				name = change.App + "/" + change.Name
+			} else if !change.Calendar {
 				name, when = request.Jobs[i].Ref().String(), describe(request.Jobs[i])
 			}
 			rows = append(rows, []string{name, string(change.Kind), number(change.Revision), when})

@@ -32,9 +32,12 @@ func (d *diff) Run(ctx context.Context, c *client.Client, p *printer) error {
 			continue
 		}
 		var found difference
-		if change.Calendar {
+		switch {
+		case change.Calendar:
 			found, err = compareCalendar(ctx, c, request.Calendars, change)
-		} else {
+		case change.Kind == job.Pruned:
+			found, err = comparePruned(ctx, c, job.Ref{App: change.App, Name: change.Name})
+		default:
 			found, err = compareWithServer(ctx, c, *request.Jobs[i], change.Kind)
 		}
 		if err != nil {
@@ -66,6 +69,14 @@ func compareWithServer(ctx context.Context, c *client.Client, spec job.Spec, kin
 		old = side{fmt.Sprintf("%s (revision %d)", spec.Ref(), info.Number), info.Spec}
 	}
 	return compare(spec.Ref(), old, side{spec.Ref().String() + " (file)", &spec})
+}
+
+func comparePruned(ctx context.Context, c *client.Client, ref job.Ref) (difference, error) {
+	info, err := c.Job(ctx, ref)
+	if err != nil {
+		return difference{}, err
+	}
+	return compare(ref, side{fmt.Sprintf("%s (revision %d)", ref, info.Number), info.Spec}, side{label: "/dev/null"})
 }
 
 type difference struct {

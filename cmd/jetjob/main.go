@@ -17,6 +17,7 @@ import (
 type grammar struct {
 	URL       string `help:"The scheduler's address, or several with commas between. The default is that of the last login, or ${url}."`
 	TokenFile string `placeholder:"FILE" help:"Read the API token from this file instead of JETJOB_TOKEN."`
+	CAFile    string `name:"ca-file" placeholder:"FILE" help:"Trust the certificate authorities in this file instead of the system's."`
 	LoginFile string `placeholder:"FILE" help:"Where login keeps sessions. The default is jetjob/logins.json in your configuration folder."`
 	Output    string `short:"o" default:"table" enum:"table,json" help:"How to print results: table or json."`
 
@@ -24,6 +25,7 @@ type grammar struct {
 	Apply  apply          `cmd:"" help:"Create and edit jobs from files: all of them or none." example:"jetjob apply -f billing.yaml -f reports.yaml --note 'settle an hour later'"`
 	Diff   diff           `cmd:"" help:"Show what apply would change." example:"jetjob diff -f billing.yaml"`
 	Export export         `cmd:"" help:"Print jobs as a file that apply reads." example:"jetjob export --app billing > billing.yaml"`
+	Schema fileSchema     `cmd:"" help:"Print the JSON Schema of job files, for an editor. Needs no server." example:"jetjob schema > jetjob.schema.json"`
 	App    appCommands    `cmd:"" help:"Manage apps, the groups of workers that jobs belong to."`
 	Job    jobCommands    `cmd:"" help:"Inspect and control jobs."`
 	Runs   runCommands    `cmd:"" name:"run" help:"Inspect and control runs."`
@@ -46,6 +48,8 @@ type grammar struct {
 
 	Flow     flowCommands     `cmd:"" help:"Inspect and control flows, the runs that descend from one run."`
 	Backfill backfillCommands `cmd:"" help:"Run jobs for past due times."`
+
+	NATSConfig natsConfig `cmd:"" name:"nats-config" help:"Print the accounts that keep apps apart on an existing NATS. Needs no scheduler." example:"jetjob nats-config billing shop --keys ./keys > jetjob.conf"`
 
 	Backup  backup  `cmd:"" help:"Copy the whole installation to a file while it runs." example:"jetjob backup jetjob.backup\njetjob backup --no-logs - > jetjob.backup"`
 	Restore restore `cmd:"" help:"Put a backup into an empty data folder or NATS. Needs no scheduler." example:"jetjob restore jetjob.backup --data ./data\njetjob restore jetjob.backup --nats-url nats://127.0.0.1:4222 --replicas 3"`
@@ -96,7 +100,7 @@ func (g *grammar) client() (*client.Client, error) {
 	if token == "" {
 		return nil, errors.New("no API token: " + tokenMend)
 	}
-	c, err := client.New(client.Config{URL: g.URL, Token: token})
+	c, err := g.connect(g.URL, token)
 	if err != nil {
 		return nil, fmt.Errorf("check JETJOB_URL and JETJOB_TOKEN: %w", err)
 	}

@@ -39,6 +39,7 @@ type Apply struct {
 	Expect []int       `json:"expect,omitempty" doc:"For each job, the revision that it must be at; 0 if it must not exist."`
 	Note   string      `json:"note,omitempty" doc:"Kept with each new revision."`
 	DryRun bool        `json:"dry_run,omitempty" doc:"Checks everything and changes nothing."`
+	Prune  bool        `json:"prune,omitempty" doc:"Deletes the other jobs of these jobs' apps, but for those that workers declare. Their changes come last."`
 
 	Calendars []*job.Calendar `json:"calendars,omitempty" doc:"Saved together with the jobs. Their changes follow those of the jobs."`
 }

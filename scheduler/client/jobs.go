@@ -20,7 +20,7 @@ func (c *Client) Apply(ctx context.Context, apply api.Apply) ([]job.Change, erro
 
 // Jobs walks the jobs of an app, or of all if app is empty, by app and name.
 func (c *Client) Jobs(ctx context.Context, app string) iter.Seq2[job.Info, error] {
-	return pages[job.Info](ctx, c, 0, func() request { return get(query{"app": app}, "jobs") })
+	return c.FindJobs(ctx, job.Filter{Group: job.Group{App: app}})
 }
 
 // Job gets one job.

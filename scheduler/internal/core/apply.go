@@ -30,15 +30,19 @@ func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 	if err != nil {
 		return nil, err
 	}
+	dropped, err := l.checkPrune(req)
+	if err != nil {
+		return nil, err
+	}
 	calendarChanges := l.applyCalendars(req, calendars)
-	l.auditApply(req, edits)
+	l.auditApply(req, edits, dropped)
 	changes := make([]job.Change, len(edits))
 	for i := range edits {
 		if changes[i] = edits[i].change; !req.DryRun {
 			l.applyEdit(&edits[i], req.By, req.Note)
 		}
 	}
-	return append(changes, calendarChanges...), nil
+	return slices.Concat(changes, calendarChanges, l.prune(req, dropped)), nil
 }
 
 func (l *Leader) checkApply(req Apply, calendars calendarEdits) ([]edit, error) {

@@ -76,7 +76,9 @@ func (s *State) foldRecord(rec *subjects.Record) error {
 			s.saveJob(at, revision)
 		}
 	case rec.Paused != nil:
-		return with(s.jobs, rec.Paused.Job, func(j *jobState) { s.setPause(at, j, rec.Paused.Pause) })
+		return s.foldPause(at, rec.Paused)
+	case rec.Declared != nil:
+		return each(rec.Declared, s.jobs, func(d *subjects.Declared) int64 { return d.Job }, s.declare)
 	case rec.Deleted != nil:
 		return with(s.jobs, rec.Deleted.Job, func(j *jobState) { s.deleteJob(j, rec.Deleted.By) })
 	case rec.Fired != nil:

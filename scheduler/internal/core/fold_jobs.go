@@ -28,7 +28,7 @@ func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
 	if was.Cron != now.Cron || was.Every != now.Every || was.FixedDelay != now.FixedDelay {
 		j.anchor = j.cursor
 	}
-	j.revision = revision
+	j.revision, j.searchable = revision, ""
 	return j
 }
 
@@ -38,6 +38,9 @@ func (s *State) addJob(j *jobState) *jobState {
 	s.sawID(j.uid())
 	if !j.deleted() {
 		j.app.jobs[j.spec().Name], j.app.byName = j, nil
+		if j.lineage != nil {
+			j.app.declaredJobs++
+		}
 	}
 	return j
 }
@@ -60,6 +63,9 @@ func (j *jobState) restartDelay(at Millis) {
 func (s *State) deleteJob(j *jobState, by string) {
 	j.deletedBy = cmp.Or(by, "someone")
 	delete(j.app.jobs, j.spec().Name)
+	if j.lineage != nil {
+		j.app.declaredJobs--
+	}
 	j.app.byName = nil
 	s.facts.Deleted = append(s.facts.Deleted, j.uid())
 	s.forgetIfDone(j)

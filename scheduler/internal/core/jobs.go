@@ -129,6 +129,9 @@ func (l *Leader) SetPaused(now Millis, req SetPaused) (job.Info, error) {
 		return job.Info{}, err
 	}
 	l.audit(req.Audit, pauseChange(j, req.Paused))
+	if req.Paused && j.pause != nil && j.pause.Holds != nil { // so that it outlasts the pause of its group
+		l.replacePause(j, &job.Pause{By: req.By, Note: req.Note, At: now.Time()})
+	}
 	l.setPaused(j, req.Paused, req.By, req.Note)
 	return j.info(), nil
 }
@@ -142,22 +145,9 @@ func (l *Leader) setPaused(j *jobState, paused bool, by, note string) {
 }
 
 func (l *Leader) pause(j *jobState, by, note string) {
-	if j.pause != nil {
-		return
+	if j.pause == nil {
+		l.replacePause(j, &job.Pause{By: by, Note: note, At: l.now.Time()})
 	}
-	l.passAll(j, &job.Reason{Code: job.ReasonPaused, By: by})
-	l.recordPause(j, &job.Pause{By: by, Note: note, At: l.now.Time()})
-	l.haltBarredRuns(j)
-}
-
-func (l *Leader) recordPause(j *jobState, pause *job.Pause) {
-	size := sizeOfFields
-	if pause != nil {
-		size += textSize(pause.By, pause.Note)
-	}
-	l.record(size).Paused = &subjects.PauseChange{Job: j.uid(), Pause: pause}
-	l.state.setPause(l.now, j, pause)
-	l.changed(j)
 }
 
 // changed follows any change of a job's listing.
@@ -193,15 +183,19 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 		return struct{}{}, job.Refuse(job.ErrConflict, "%s has dependants (%s): delete them or change their `after` first", req.Job, nameSome(children, req.Sight))
 	}
 	l.audit(req.Audit, deletionChange(j))
-	l.passAll(j, &job.Reason{Code: job.ReasonDeleted, By: req.By})
+	l.remove(j, req.By)
+	return struct{}{}, nil
+}
+
+func (l *Leader) remove(j *jobState, by string) {
+	l.passAll(j, &job.Reason{Code: job.ReasonDeleted, By: by})
 	l.unlinkFromParents(j)
-	l.record(sizeOfFields + textSize(req.By)).Deleted = &subjects.Deletion{Job: j.uid(), By: req.By}
-	l.state.deleteJob(j, req.By)
+	l.record(sizeOfFields + textSize(by)).Deleted = &subjects.Deletion{Job: j.uid(), By: by}
+	l.state.deleteJob(j, by)
 	l.changed(j)
 	l.haltBarredRuns(j)
 	j.classify()
 	j.crew.jobs--
-	return struct{}{}, nil
 }
 
 func nameSome(jobs []*jobState, sight Sight) string {

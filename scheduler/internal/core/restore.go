@@ -37,6 +37,7 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 		s.addJob(&jobState{
 			revision: saved.Revision, pause: saved.Pause, deletedBy: saved.DeletedBy, anchor: saved.Anchor, cursor: saved.Cursor,
 			starts: saved.Starts, lastStarted: saved.LastStarted, usual: saved.Usual, failures: saved.Failures, pins: saved.Pins,
+			lineage: saved.Lineage,
 		})
 	}
 	for _, saved := range chunk.Keys {

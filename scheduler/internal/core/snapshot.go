@@ -57,6 +57,7 @@ type savedJob struct {
 	Usual       Millis        `json:"usual_ms,omitempty"`
 	Failures    int           `json:"failures,omitempty"`
 	Pins        []job.Pin     `json:"pins,omitempty"`
+	Lineage     *lineage      `json:"declared,omitempty"`
 }
 
 type savedRun struct {
@@ -139,7 +140,7 @@ func (s *State) Snapshot() *Snapshot {
 	snap.Jobs = make([]savedJob, 0, len(s.jobs)+len(forgotten))
 	for _, jobs := range []map[int64]*jobState{s.jobs, forgotten} {
 		for _, j := range jobs {
-			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures, j.pins})
+			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures, j.pins, j.lineage})
 			for _, b := range j.backfills {
 				snap.Backfills = append(snap.Backfills, b.Backfill)
 			}

@@ -87,7 +87,7 @@ func (s *State) audit(e *job.AuditEntry) {
 }
 
 // auditApply comes before the edits, while the old definitions are still there.
-func (l *Leader) auditApply(req Apply, edits []edit) {
+func (l *Leader) auditApply(req Apply, edits []edit, dropped []*jobState) {
 	if req.Audit == nil || req.DryRun {
 		return
 	}
@@ -110,6 +110,7 @@ func (l *Leader) auditApply(req Apply, edits []edit) {
 		}
 		d.add(c)
 	}
+	d.addPruned(dropped)
 	if len(d.entry.Changes) > 0 {
 		l.file(&d)
 	}

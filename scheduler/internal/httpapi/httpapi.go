@@ -40,6 +40,8 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 	s.api.UseMiddleware(s.authenticate)
 	s.appRoutes()
 	s.jobRoutes()
+	s.groupRoutes()
+	s.schemaRoutes()
 	s.calendarRoutes()
 	s.runRoutes()
 	s.flowRoutes()

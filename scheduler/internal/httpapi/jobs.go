@@ -19,9 +19,14 @@ type JobPath struct {
 func (p *JobPath) ref() job.Ref { return job.Ref{App: p.App, Name: p.Job} }
 
 type jobsQuery struct {
-	App    string `query:"app" doc:"Left out, every app."`
-	Cursor string `query:"cursor" doc:"The next of the page before."`
-	Limit  int    `query:"limit" doc:"Default 100, at most 1000."`
+	App     string `query:"app" doc:"Left out, every app."`
+	Tag     string `query:"tag"`
+	Owner   string `query:"owner"`
+	Handler string `query:"handler"`
+	Paused  string `query:"paused" enum:"true,false" doc:"Left out, both."`
+	Search  string `query:"search" doc:"Text to find, in any case, in APP/JOB, the title, the owner, the handler or a tag."`
+	Cursor  string `query:"cursor" doc:"The next of the page before."`
+	Limit   int    `query:"limit" doc:"Default 100, at most 1000."`
 }
 
 type deleteParams struct {
@@ -41,7 +46,7 @@ func (s *server) jobRoutes() {
 		})
 	route(s, operation("jobs", "list-jobs", "GET /jobs", "List jobs by app and name"),
 		func(ctx context.Context, who service.Principal, q *jobsQuery, _ none) (api.List[job.Info], error) {
-			return s.service.Jobs(ctx, who, q.App, q.Cursor, q.Limit)
+			return s.service.FindJobs(ctx, who, q.filter(), q.Cursor, q.Limit)
 		})
 	route(s, operation("jobs", "get-job", "GET /jobs/{app}/{job}", "Get a job"),
 		func(ctx context.Context, who service.Principal, p *JobPath, _ none) (job.Info, error) {

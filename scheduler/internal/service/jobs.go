@@ -25,7 +25,7 @@ func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]
 	if len(apply.Jobs)+len(apply.Calendars) == 0 {
 		return nil, nil
 	}
-	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), By: who.Name, Note: apply.Note, DryRun: apply.DryRun}
+	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), By: who.Name, Note: apply.Note, DryRun: apply.DryRun, Prune: apply.Prune}
 	request.Sight, request.Audit = who.sight(), who.did("job.apply", apply.Note)
 	needed := edit
 	if apply.DryRun {
@@ -46,6 +46,9 @@ func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]
 		request.Jobs[i] = spec
 	}
 	if err := s.addCalendars(ctx, who, &request, apply.Calendars); err != nil {
+		return nil, err
+	}
+	if err := s.checkJobParams(ctx, request.Jobs, now); err != nil {
 		return nil, err
 	}
 	return engine.Apply.Do(ctx, s.cfg.Engine, request)
@@ -71,8 +74,13 @@ func (s *Service) PutJob(ctx context.Context, who Principal, put api.PutJob) (jo
 
 // Jobs gives a page of the jobs of an app, or of all, by app and name.
 func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, limit int) (api.List[job.Info], error) {
-	scopes, err := who.scopes(app)
-	if err := cmp.Or(err, checkScope(app, ""), checkLimit(limit)); err != nil {
+	return s.FindJobs(ctx, who, job.Filter{Group: job.Group{App: app}}, cursor, limit)
+}
+
+// FindJobs gives a page of the jobs that a filter selects, by app and name.
+func (s *Service) FindJobs(ctx context.Context, who Principal, filter job.Filter, cursor string, limit int) (api.List[job.Info], error) {
+	scopes, err := who.scopes(filter.App)
+	if err := cmp.Or(err, checkJobFilter(filter), checkLimit(limit)); err != nil {
 		return api.List[job.Info]{}, err
 	}
 	after, err := job.ParseRef(cursor)
@@ -85,7 +93,8 @@ func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, l
 		if len(jobs) > limit {
 			break
 		}
-		more, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{Filter: job.Filter{Group: job.Group{App: app}}, After: after, Limit: limit + 1 - len(jobs)})
+		filter.App = app
+		more, err := engine.Jobs.Do(ctx, s.cfg.Engine, core.JobQuery{Filter: filter, After: after, Limit: limit + 1 - len(jobs)})
 		if err != nil {
 			return api.List[job.Info]{}, err
 		}

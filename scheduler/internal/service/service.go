@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/alert"
@@ -36,12 +37,15 @@ type Config struct {
 
 // Service is safe for concurrent use. Its errors wrap job's kinds of refusal, or those of package api.
 type Service struct {
-	cfg      Config
-	throttle *auth.Throttle
+	cfg       Config
+	throttle  *auth.Throttle
+	contracts contracts
 }
 
 // New makes a Service. It starts nothing.
-func New(cfg Config) *Service { return &Service{cfg: cfg, throttle: auth.NewThrottle()} }
+func New(cfg Config) *Service {
+	return &Service{cfg: cfg, throttle: auth.NewThrottle(), contracts: newContracts()}
+}
 
 // Version is the scheduler's release.
 func (s *Service) Version() string { return s.cfg.Version }
@@ -53,6 +57,10 @@ func (s *Service) Ready() error {
 	}
 	return nil
 }
+
+const statusTimeout = 3 * time.Second
+
+var errNoAnswer = errors.New("the leader or its store does not answer")
 
 // Status answers even without a leader, since that is when it is needed most. It counts
 // only the apps that the caller may see.
@@ -69,6 +77,9 @@ func (s *Service) Status(ctx context.Context, who Principal) (api.Status, error)
 	if !status.Ready {
 		return status, nil
 	}
+	// Health lags a few seconds behind a store that has frozen, and a request would wait for the next leader.
+	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, errNoAnswer)
+	defer cancel()
 	apps, err := s.Apps(ctx, who)
 	if err == nil {
 		status.RunningOut, err = s.calendarsRunningOut(ctx, who)

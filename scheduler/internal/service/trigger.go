@@ -26,6 +26,9 @@ func (s *Service) TriggerMany(ctx context.Context, who Principal, triggers []job
 			return nil, &job.ItemError{Index: i, Err: err}
 		}
 	}
+	if err := s.checkTriggerParams(ctx, triggers, now); err != nil {
+		return nil, err
+	}
 	return engine.Submit.Do(ctx, s.cfg.Engine, core.Submit{Triggers: triggers, By: who.Name, Audit: who.did(audit.Trigger, "")})
 }
 
