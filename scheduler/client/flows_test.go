@@ -49,7 +49,9 @@ func TestAStepReadsLargeOutputsThroughResumesAndARestart(t *testing.T) {
 			}
 		}
 		for _, err := range worker.Outputs[json.RawMessage](ctx, r.Info, job.Parent{Run: r.Parents[0].Run - 1}) {
-			assert.ErrorIs(t, err, worker.ErrNoOutputs, "not a parent")
+			if !errors.Is(err, worker.ErrNoOutputs) {
+				return errors.Join(errors.New("another run than the parent was not refused"), err)
+			}
 		}
 		return r.SetOutput(seen)
 	})

@@ -32,8 +32,8 @@ func TestFanOutAfterAResumedParent(t *testing.T) {
 	}
 	assert.Equal(t, "succeeded: first succeeded, j succeeded, each succeeded", r.steps(id))
 	last := r.runsOf("j")[2].ID
-	assert.Equal(t, map[string]int{"first 0 ": 1, fmt.Sprintf("j %d ", id): 6, fmt.Sprintf("each %d 7", last): 3},
-		tally(seen(r, func(e *execution) string { return fmt.Sprintf("%s %d %s", e.work.Job, e.Parent, e.Item) })))
+	assert.Equal(t, map[string]int{"first 0:": 1, fmt.Sprintf("j %d:", id): 6, fmt.Sprintf("each %d:7", last): 3},
+		tally(seen(r, func(e *execution) string { return fmt.Sprintf("%s %d:%s", e.work.Job, e.Parent, e.Item) })))
 }
 
 func TestAFanOutWithoutAListIsNotResumed(t *testing.T) {
