@@ -48,7 +48,7 @@ func openBus(ctx context.Context, config *Config, node string, waiting func(reas
 	} else {
 		b.server, err = embedded.Start(ctx, embedded.Config{
 			Dir: config.Data, Listen: config.NATSListen, Name: node, Cluster: config.cluster(), Log: config.Log,
-			Authenticate: b.authenticate,
+			TLS: config.TLS, Host: config.certifiedHost(config.NATSListen), CAFile: config.CAFile, Authenticate: b.authenticate,
 		})
 		if err != nil {
 			return nil, err
@@ -93,7 +93,13 @@ func (b *bus) workerURLs() string {
 	if b.server == nil {
 		return b.url
 	}
-	others := slices.DeleteFunc(b.js.Conn().DiscoveredServers(), func(url string) bool { return url == b.url })
+	scheme, _, _ := strings.Cut(b.url, ":")
+	var others []string
+	for _, url := range b.js.Conn().DiscoveredServers() {
+		if url = scheme + strings.TrimPrefix(url, "nats"); url != b.url {
+			others = append(others, url)
+		}
+	}
 	return strings.Join(append([]string{b.url}, slices.Sorted(slices.Values(others))...), ",")
 }
 
@@ -107,6 +113,14 @@ func (b *bus) authenticate(token string) (auth.Identity, bool) {
 	}
 	identity, err := b.tokens.Verify(ctx, token)
 	return identity, err == nil
+}
+
+// expel disconnects the workers whose tokens are revoked, until ctx ends.
+func (b *bus) expel(ctx context.Context) error {
+	if b.server == nil {
+		return nil
+	}
+	return unlessStopping(ctx, b.tokens.WatchRevoked(ctx, b.server.Revoke))
 }
 
 func (b *bus) close() {

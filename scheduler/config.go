@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"time"
 
@@ -25,6 +26,9 @@ type Config struct {
 	// HTTP and NATSListen are each a host and a port. Port 0 is any that is free.
 	HTTP       string
 	NATSListen string
+	// TLS, if set, is required on both. CAFile names the authority for the observer's context, if that is a private one.
+	TLS    *tls.Config
+	CAFile string
 
 	// ClusterListen makes the embedded NATS one of a cluster of three, and is its host and port for
 	// the others. ClusterPeers holds that address of all three, and ClusterSecret is the same on each.

@@ -51,6 +51,7 @@ func runNode(ctx context.Context, config Config, node string, guard *diskguard.G
 	if err != nil {
 		return fmt.Errorf("cannot serve HTTP: %w", err)
 	}
+	listener, url := config.secure(listener)
 	front := newFront(config.Log)
 	// The API stops before the engine, which can so answer the requests that are under way.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
@@ -67,7 +68,7 @@ func runNode(ctx context.Context, config Config, node string, guard *diskguard.G
 			return unlessStopping(ctx, err)
 		}
 		defer b.close()
-		n := &parts{config: &config, name: node, adminToken: adminToken, bus: b, front: front, guard: guard, url: "http://" + listener.Addr().String()}
+		n := &parts{config: &config, name: node, adminToken: adminToken, bus: b, front: front, guard: guard, url: url}
 		if err := n.open(alive); err != nil {
 			return unlessStopping(ctx, err)
 		}
@@ -153,6 +154,7 @@ func (p *parts) run(ctx, working context.Context, stop func()) error {
 	group.Go(func() error { return p.history.Run(working) })
 	group.Go(func() error { return p.engine.Run(working) })
 	group.Go(func() error { return outputs.Serve(alive, b.js.Conn(), p.engine, p.history) })
+	group.Go(func() error { return b.expel(alive) })
 	group.Go(func() error { return p.sweepAccess(alive) })
 	group.Go(func() error { return p.guard.Run(alive, b.js, p.history) })
 	group.Go(func() error {

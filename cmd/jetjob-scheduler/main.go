@@ -9,7 +9,6 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/dustin/go-humanize"
-	"github.com/nats-io/nats.go"
 
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler"
@@ -24,9 +23,8 @@ type grammar struct {
 	ClusterPeers      []string `group:"A cluster of three" placeholder:"HOST:PORT" help:"That address of all three, this one included."`
 	ClusterSecretFile string   `group:"A cluster of three" placeholder:"FILE" help:"A file with the secret that the three share, in place of JETJOB_CLUSTER_SECRET."`
 
-	NATSURL   string `name:"nats-url" group:"An existing NATS" placeholder:"URL" help:"Use this NATS instead of the embedded one. Several addresses may have commas between them."`
-	NATSCreds string `name:"nats-creds" group:"An existing NATS" type:"existingfile" placeholder:"FILE" help:"Its credentials file."`
-	Replicas  int    `group:"An existing NATS" placeholder:"N" help:"How many of its servers keep each stream: by default three of a cluster."`
+	NATSURL  string `name:"nats-url" group:"An existing NATS" placeholder:"URL" help:"Use this NATS instead of the embedded one. Several addresses may have commas between them."`
+	Replicas int    `group:"An existing NATS" placeholder:"N" help:"How many of its servers keep each stream: by default three of a cluster."`
 
 	HistoryMaxAge   time.Duration `group:"Retention" default:"720h" help:"How long ended runs are kept."`
 	HistoryMaxBytes size          `group:"Retention" default:"10GiB" help:"How much disk they may take."`
@@ -41,6 +39,8 @@ type grammar struct {
 	Pprof string `placeholder:"ADDR" help:"Serve Go's profiles under /debug/pprof/ on this loopback address. They need no token."`
 
 	AccessFlags
+	program.TLSFlags
+	program.NATSFlags
 	program.LogFlags
 }
 
@@ -64,7 +64,7 @@ func (g *grammar) Run(ctx context.Context) error {
 	}
 	config := scheduler.Config{
 		ClusterListen: g.ClusterListen, ClusterPeers: g.ClusterPeers, ClusterSecret: secret,
-		Data: g.Data, HTTP: g.HTTP, NATSListen: g.NATSListen, NATSURL: g.NATSURL, Replicas: g.Replicas,
+		Data: g.Data, HTTP: g.HTTP, NATSListen: g.NATSListen, NATSURL: g.NATSURL, Replicas: g.Replicas, CAFile: g.NATSCA,
 		HistoryMaxAge: g.HistoryMaxAge, HistoryMaxBytes: int64(g.HistoryMaxBytes),
 		LogsMaxAge: g.LogsMaxAge, LogsMaxBytes: int64(g.LogsMaxBytes), CheckpointBytes: int64(g.CheckpointBytes),
 		DiskReserve:  int64(g.DiskReserve),
@@ -74,8 +74,15 @@ func (g *grammar) Run(ctx context.Context) error {
 	if config.Access, err = g.access(); err != nil {
 		return err
 	}
-	if g.NATSCreds != "" {
-		config.NATSOptions = append(config.NATSOptions, nats.UserCredentials(g.NATSCreds))
+	if config.NATSOptions, err = g.NATSOptions(g.NATSURL); err != nil {
+		return err
+	}
+	listeners := []program.Listener{{Flag: "--http", Address: g.HTTP}}
+	if g.NATSURL == "" {
+		listeners = append(listeners, program.Listener{Flag: "--nats-listen", Address: g.NATSListen})
+	}
+	if config.TLS, err = g.ServerTLS(config.Log, listeners...); err != nil {
+		return err
 	}
 	return scheduler.Run(ctx, config)
 }

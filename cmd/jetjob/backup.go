@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/nats-io/nats.go"
 	"golang.org/x/term"
 
+	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler"
 	"github.com/jetjob/jetjob/scheduler/client"
 )
@@ -90,8 +90,8 @@ type restore struct {
 	NATS  string `xor:"target" required:"" name:"nats-url" placeholder:"URL" help:"Restore into this existing NATS, which has nothing of jetjob's yet."`
 	Check bool   `xor:"target" required:"" help:"Only check the backup."`
 
-	NATSCreds string `name:"nats-creds" type:"existingfile" placeholder:"FILE" help:"The credentials file for that NATS."`
-	Replicas  int    `placeholder:"N" help:"How many of its servers keep each stream: by default three of a cluster."`
+	Replicas int `placeholder:"N" help:"How many of its servers keep each stream: by default three of a cluster."`
+	program.NATSFlags
 }
 
 func (r *restore) Run(ctx context.Context, p *printer) error {
@@ -108,8 +108,8 @@ func (r *restore) Run(ctx context.Context, p *printer) error {
 		return p.say(found, "The backup is whole, with %s.", summarize(found))
 	}
 	target := scheduler.RestoreTarget{Data: r.Data, NATSURL: r.NATS, Replicas: r.Replicas}
-	if r.NATSCreds != "" {
-		target.NATSOptions = append(target.NATSOptions, nats.UserCredentials(r.NATSCreds))
+	if target.NATSOptions, err = r.NATSOptions(r.NATS); err != nil {
+		return err
 	}
 	restored, err := scheduler.Restore(ctx, file, target)
 	if errors.Is(err, context.Canceled) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"net"
 
@@ -15,7 +16,10 @@ const tokenMend = "set JETJOB_TOKEN, or pass --token-file DIR/admin.token, where
 func (g *grammar) Explain(err error) error {
 	message := err.Error()
 	_, unreachable := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
 	switch {
+	case untrusted:
+		message += "\nSet JETJOB_CA_FILE or --ca-file to the certificate of the authority that signed the scheduler's."
 	case errors.Is(err, client.ErrUnauthorized):
 		message = "the scheduler refused the API token: " + tokenMend
 	case errors.Is(err, client.ErrUnanswered):

@@ -51,7 +51,7 @@ func (g *grammar) signIn(address string, p *printer, start func(*client.Client) 
 		return err
 	}
 	address = cmp.Or(address, saved.Current, client.DefaultURL)
-	c, err := client.New(client.Config{URL: address})
+	c, err := g.connect(address, "")
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (*logout) Run(ctx context.Context, g *grammar, p *printer) error {
 	if saved.session(address) == "" {
 		return errors.New("you are not signed in")
 	}
-	c, err := client.New(client.Config{URL: address, Token: saved.session(address)})
+	c, err := g.connect(address, saved.session(address))
 	if err == nil {
 		err = c.SignOut(ctx)
 	}

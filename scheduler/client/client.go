@@ -7,6 +7,8 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -39,6 +41,8 @@ type Config struct {
 	// until it cannot be reached. The default is DefaultURL.
 	URL   string
 	Token string
+	// RootCAs are the authorities to trust in place of the system's. An HTTPClient brings its own.
+	RootCAs *x509.CertPool
 	// HTTPClient is optional. Bound calls with their contexts: its Timeout would cut long polls short.
 	HTTPClient *http.Client
 }
@@ -59,7 +63,7 @@ func New(config Config) (*Client, error) {
 	}
 	c := &Client{authorization: "Bearer " + token, http: config.HTTPClient}
 	if c.http == nil {
-		c.http = newHTTPClient()
+		c.http = newHTTPClient(config.RootCAs)
 	}
 	if config.URL == "" {
 		config.URL = DefaultURL
@@ -76,11 +80,12 @@ func New(config Config) (*Client, error) {
 	return c, nil
 }
 
-func newHTTPClient() *http.Client {
+func newHTTPClient(roots *x509.CertPool) *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+			TLSClientConfig:     &tls.Config{RootCAs: roots},
 			TLSHandshakeTimeout: 10 * time.Second,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: 128,

@@ -80,7 +80,11 @@ func (l *Leader) contact(from Address) *worker {
 		strings.ContainsFunc(from.Worker, func(r rune) bool { return !plain(r) }) {
 		return nil
 	}
-	w := l.state.appNamed(from.App).workerWithID(from.Worker)
+	a := l.state.appNamed(from.App)
+	if len(a.workers) >= maxWorkersPerApp {
+		return nil
+	}
+	w := a.workerWithID(from.Worker)
 	l.watch(w)
 	return w
 }
@@ -124,6 +128,9 @@ func (l *Leader) Heartbeat(now Millis, from Address, beat *subjects.Heartbeat) {
 }
 
 const maxSlots = 1 << 20
+
+// maxWorkersPerApp bounds what a credential can make the leader remember. More are not heard until some have gone.
+const maxWorkersPerApp = 10_000
 
 func (l *Leader) heard(w *worker) {
 	w.heardAt, w.absentSince = l.now, 0

@@ -112,7 +112,7 @@ func TestAWorkerWritesNothingOfOthers(t *testing.T) {
 		// A stream answers in order, so this answer comes after all of the above.
 		answer, err := worker.RequestMsg(&nats.Msg{Subject: own, Header: nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupAll}}}, patience)
 		require.NoError(t, err)
-		assert.Contains(t, string(answer.Data), "rollup not permitted")
+		assert.NotContains(t, string(answer.Data), "error", "the header is dropped")
 	}
 
 	require.NoError(t, f.conn.Flush())

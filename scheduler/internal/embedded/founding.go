@@ -41,7 +41,7 @@ func (s *Server) openMember(config Config) (m *member, err error) {
 	m = &member{config: config}
 	m.presence.Store(&presence{
 		Node:    config.Name,
-		Founded: exists(filepath.Join(config.Dir, clusterFolder, foundedFile)),
+		Founded: config.standing.founded.Load(),
 		Brings:  exists(filepath.Join(config.Dir, server.JetStreamStoreDir, schedulerAccount)),
 	})
 	if m.conn, err = s.Connect(nats.Name("jetjob-member")); err != nil {
@@ -52,6 +52,7 @@ func (s *Server) openMember(config Config) (m *member, err error) {
 			_ = call.Respond(answer) // the roll is called again
 		}
 	})
+	config.standing.member.Store(m)
 	return m, err
 }
 
@@ -130,6 +131,7 @@ func (m *member) consider(ctx context.Context, roll []presence, waiting func(str
 	if err := datadir.Write(filepath.Join(m.config.Dir, clusterFolder, foundedFile), nil); err != nil {
 		return "", err
 	}
+	m.config.standing.founded.Store(true)
 	m.presence.Store(&presence{Node: self.Node, Founded: true})
 	return "", nil
 }

@@ -29,6 +29,15 @@ var observable = []string{
 	streams.OfBucket(subjects.WorkerBucket), streams.OfBucket(subjects.JobBucket), streams.OfBucket(subjects.LeaseBucket),
 }
 
+// audible lists what an observer may hear live. The rest of observedSubjects is hidden, as is a new subject.
+func audible() []string {
+	const every = subjects.Any
+	return []string{
+		subjects.AllJournal, subjects.AllCheckpoints, subjects.AllHistory, subjects.Notices,
+		subjects.Triggers(every, every), subjects.Claims(every, every), subjects.Results(every, every), subjects.Logs(every, every),
+	}
+}
+
 // observerReads are the JetStream requests that change nothing, and so go straight to the server.
 func observerReads() []string {
 	reads := []string{
@@ -54,6 +63,7 @@ type cliContext struct {
 	URL         string `json:"url"`
 	Token       string `json:"token"`
 	InboxPrefix string `json:"inbox_prefix"`
+	CA          string `json:"ca,omitempty"`
 }
 
 // observerToken is that of the last start, so that copies of the file stay good, or else a new one.
@@ -66,8 +76,8 @@ func observerToken(dir string) string {
 	return last.Token
 }
 
-func writeObserverFile(dir, url, token string) error {
-	content, err := json.MarshalIndent(cliContext{Description: "jetjob, read-only", URL: url, Token: token, InboxPrefix: observerInbox}, "", "  ")
+func writeObserverFile(dir, url, token, caFile string) error {
+	content, err := json.MarshalIndent(cliContext{Description: "jetjob, read-only", URL: url, Token: token, InboxPrefix: observerInbox, CA: caFile}, "", "  ")
 	if err == nil {
 		err = datadir.Write(filepath.Join(dir, ObserverFile), append(content, '\n'))
 	}

@@ -2,6 +2,7 @@ package embedded_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,11 +52,9 @@ func TestTheObserverHearsSchedulersAndNewApps(t *testing.T) {
 	assert.Equal(t, subjects.Triggers("billing", "w1"), f.next(all).Subject)
 
 	worker := f.worker("billing")
-	require.Eventually(t, func() bool { return conn.Stats().Reconnects == 1 && conn.IsConnected() }, patience, time.Millisecond)
-	require.NoError(t, conn.Flush())
 	require.NoError(t, worker.Publish(subjects.Claims("billing", "w1"), nil))
-	require.NoError(t, worker.Publish(subjects.Results("billing", "w1"), nil))
 	assert.Equal(t, subjects.Claims("billing", "w1"), f.next(all).Subject)
+	require.NoError(t, worker.Publish(subjects.Results("billing", "w1"), nil))
 	assert.Equal(t, subjects.Results("billing", "w1"), f.next(all).Subject)
 }
 
@@ -116,6 +115,30 @@ func TestTheObserverChangesNothingAndSeesNoToken(t *testing.T) {
 	assert.Equal(t, before, f.stored())
 	_, err = journal.NextMsg(0)
 	require.ErrorIs(t, err, nats.ErrTimeout)
+}
+
+func TestTheObserverGetsOnlyWhatIsListed(t *testing.T) {
+	f := start(t, t.TempDir())
+	conn, _ := f.observer()
+	live := f.subscribe(conn, "jetjob.>")
+	for _, subject := range []string{subjects.AuditChanges, subjects.Calls("node", "audit"), subjects.AlertState, "jetjob.added.later", subjects.JournalEntries} {
+		require.NoError(t, f.conn.Publish(subject, []byte("{}")))
+	}
+	assert.Equal(t, subjects.JournalEntries, f.next(live).Subject)
+
+	var readable []string
+	for _, stream := range streams.Names() {
+		for _, operation := range []string{"STREAM.INFO.", "STREAM.MSG.GET.", "DIRECT.GET.", "CONSUMER.CREATE."} {
+			answer, err := conn.Request("$JS.API."+operation+stream, []byte(`{"seq":1}`), patience)
+			if err != nil || !strings.Contains(string(answer.Data), "read-only") {
+				readable = append(readable, stream)
+				break
+			}
+		}
+	}
+	assert.ElementsMatch(t, []string{
+		"JETJOB_JOURNAL", "JETJOB_CHECKPOINTS", "JETJOB_RESULTS", "JETJOB_HISTORY", "JETJOB_LOGS", "KV_jetjob_workers", "KV_jetjob_jobs", "KV_jetjob_lease",
+	}, readable)
 }
 
 func TestObserversCannotUseUpTheConsumers(t *testing.T) {

@@ -1,100 +1,76 @@
 package embedded
 
 import (
+	"context"
 	"errors"
-	"maps"
-	"strings"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
+	"golang.org/x/time/rate"
+
+	"github.com/jetjob/jetjob/subjects"
 )
 
-const (
-	// relayBytes is how much of one app may wait for the relay. More is dropped, and its workers send it again.
-	relayBytes = 32 << 20
-	// maxUnanswered bounds what is remembered of messages that went astray.
-	maxUnanswered = 1 << 16
-
-	kvOperationHeader = "KV-Operation"
-	tryAgain          = `{"error":{"code":503,"description":"it is electing a leader"}}`
-)
-
-// relay passes on what the workers of this member send, without their headers. NATS obeys headers
-// from anyone, and a wrong Nats-Expected-Last-Msg-Id stops a replicated stream for good.
-//
-// Each app has a queue and a goroutine of its own, which never waits for a stream. The stream's
-// own answer goes back to the worker.
+// relay is the only way from an app's account into the scheduler's. It drops headers, which NATS obeys
+// from anyone: a wrong Nats-Expected-Last-Msg-Id stops a replicated stream for good. And it holds each
+// app to a share of the streams and of the leader's attention.
 type relay struct {
-	conn    *nats.Conn
-	prefix  string // of the subjects that only this member hears
-	answers string // followed by the subject on which a worker awaits the answer
+	conn  *nats.Conn // in the scheduler's account
+	enter func(app string, options ...nats.Option) (*nats.Conn, error)
+	log   *zap.Logger
+	ctx   context.Context
+	stop  context.CancelFunc
 
-	mu         sync.Mutex
-	unanswered map[string]struct{}
+	mu    sync.Mutex
+	lanes []*lane
 }
 
 func (s *Server) openRelay(log *zap.Logger) (*relay, error) {
-	conn, err := s.Connect(nats.Name("jetjob-relay"), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-		log.Warn("dropped messages of workers, who will send them again", zap.Error(err))
-	}))
+	conn, err := s.Connect(nats.Name("jetjob-relay"))
 	if err != nil {
 		return nil, err
 	}
-	r := &relay{conn: conn, prefix: "jetjob-relay." + s.nats.ID() + ".", answers: conn.NewInbox() + ".", unanswered: map[string]struct{}{}}
-	_, answersErr := conn.Subscribe(r.answers+">", r.answer)
+	r := &relay{conn: conn, log: log, enter: func(app string, options ...nats.Option) (*nats.Conn, error) {
+		return s.connect("jetjob-relay", s.door.relayToken+relayTokenEnd+app, options...)
+	}}
+	r.ctx, r.stop = context.WithCancel(context.Background())
 	// What a stream's old leader had not stored is never answered, and workers would wait seconds for it.
-	_, electionsErr := conn.Subscribe(server.JSAdvisoryStreamLeaderElectedPre+".*", func(*nats.Msg) { r.giveUp() })
-	return r, errors.Join(answersErr, electionsErr)
-}
-
-// open starts an app's queue, which takes its workers' subjects behind the prefix that it returns.
-func (r *relay) open(app string) (prefix string, err error) {
-	prefix = r.prefix + app + "."
-	queue, err := r.conn.Subscribe(prefix+">", func(msg *nats.Msg) { r.pass(strings.TrimPrefix(msg.Subject, prefix), msg) })
-	if err != nil {
-		return "", err
-	}
-	return prefix, errors.Join(queue.SetPendingLimits(nats.DefaultSubPendingMsgsLimit, relayBytes), r.conn.Flush())
-}
-
-func (r *relay) pass(subject string, msg *nats.Msg) {
-	clean := &nats.Msg{Subject: subject, Data: msg.Data}
-	if strings.HasPrefix(subject, "$KV.") && msg.Header.Get(kvOperationHeader) == "DEL" {
-		clean.Header = nats.Header{kvOperationHeader: {"DEL"}}
-	}
-	if msg.Reply != "" {
-		clean.Reply = r.answers + msg.Reply
+	_, err = conn.Subscribe(server.JSAdvisoryStreamLeaderElectedPre+".*", func(*nats.Msg) {
 		r.mu.Lock()
-		r.unanswered[msg.Reply] = struct{}{}
-		crowded := len(r.unanswered) > maxUnanswered
-		r.mu.Unlock()
-		if crowded {
-			r.giveUp()
+		defer r.mu.Unlock()
+		for _, l := range r.lanes {
+			l.giveUp()
 		}
-	}
-	_ = r.conn.PublishMsg(clean) // as if lost on the way, which a worker must expect
+	})
+	return r, err
 }
 
-func (r *relay) answer(msg *nats.Msg) {
-	reply := strings.TrimPrefix(msg.Subject, r.answers)
-	r.mu.Lock()
-	delete(r.unanswered, reply)
-	r.mu.Unlock()
-	if len(msg.Data) == 0 { // no responders
-		msg.Data = []byte(tryAgain)
+// open starts listening in an app's account, on a connection that no other app can fill.
+func (r *relay) open(app string) error {
+	seldom := rate.Sometimes{Interval: time.Minute}
+	workers, err := r.enter(app, nats.NoEcho(), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+		seldom.Do(func() {
+			r.log.Warn("an app's workers send more than their share, and must send some again", zap.String("app", app), zap.Error(err))
+		})
+	}))
+	if err != nil {
+		return err
 	}
-	_ = r.conn.Publish(reply, msg.Data)
+	context.AfterFunc(r.ctx, workers.Close)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, subject := range subjects.FromWorkers(app) {
+		l := newLane(r.conn, workers, app, subject)
+		r.lanes = append(r.lanes, l)
+		err = errors.Join(err, l.open(r.ctx, subject))
+	}
+	return errors.Join(err, workers.Flush())
 }
 
-// giveUp has the workers send again whatever has had no answer.
-func (r *relay) giveUp() {
-	r.mu.Lock()
-	replies := maps.Keys(r.unanswered)
-	r.unanswered = map[string]struct{}{}
-	r.mu.Unlock()
-	for reply := range replies {
-		_ = r.conn.Publish(reply, []byte(tryAgain))
-	}
+func (r *relay) close() {
+	r.stop()
+	r.conn.Close()
 }

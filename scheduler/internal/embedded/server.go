@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"strconv"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -19,7 +21,10 @@ import (
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
 )
 
-const startTimeout = time.Minute
+const (
+	startTimeout = time.Minute
+	tlsSeconds   = 5
+)
 
 // Config says where the server keeps its data and listens, and which workers it lets in.
 type Config struct {
@@ -27,6 +32,9 @@ type Config struct {
 	Dir string
 	// Listen is a host and a port. Port 0 is any that is free.
 	Listen string
+	// TLS, if set, is required of every client. Host then stands for the address in URL, and CAFile goes into ObserverFile.
+	TLS          *tls.Config
+	Host, CAFile string
 	// Name is the server's name.
 	Name string
 	// Cluster is nil for a single server. A member adds cluster/ to Dir in place of jetstream/.
@@ -35,23 +43,25 @@ type Config struct {
 	// read from this server, or wait a moment for that to become possible. Nil refuses every worker.
 	Authenticate func(token string) (auth.Identity, bool)
 	Log          *zap.Logger
+
+	standing *standing
 }
 
 // Server is a running NATS server with JetStream, on which acknowledged means on disk.
 type Server struct {
-	nats *server.Server
-	door *door
-	desk *desk
-
-	// Only in a cluster:
-	member *member
+	nats   *server.Server
+	door   *door
+	desk   *desk
 	relay  *relay
+	member *member // nil on a single server
+	url    string
 }
 
 // Start returns once the server has recovered its streams and accepts connections.
 // ctx bounds only the start: the server runs until Shutdown.
 func Start(ctx context.Context, config Config) (*Server, error) {
 	config.Log = cmp.Or(config.Log, zap.NewNop())
+	config.standing = &standing{}
 	options, err := newOptions(config)
 	if err != nil {
 		return nil, err
@@ -60,7 +70,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := writeObserverFile(config.Dir, s.URL(), s.door.observerToken); err != nil {
+	s.url = clientURL(*s.nats.Addr().(*net.TCPAddr), config)
+	if err := writeObserverFile(config.Dir, s.url, s.door.observerToken, config.CAFile); err != nil {
 		s.Shutdown()
 		return nil, err
 	}
@@ -72,6 +83,8 @@ func launch(ctx context.Context, options *server.Options, config Config) (_ *Ser
 		schedulerToken: rand.Text(),
 		deskToken:      rand.Text(),
 		systemToken:    rand.Text(),
+		relayToken:     rand.Text(),
+		guests:         newGuests(),
 		observerToken:  observerToken(config.Dir),
 		authenticate:   config.Authenticate,
 		log:            config.Log,
@@ -103,10 +116,11 @@ func newOptions(config Config) (*server.Options, error) {
 		return nil, err
 	}
 	options.Host, options.Port = host, cmp.Or(port, server.RANDOM_PORT)
+	options.TLSConfig, options.TLSTimeout = config.TLS, tlsSeconds
 	if config.Cluster == nil {
 		return options, refuseMemberAlone(config.Dir)
 	}
-	return options, config.Cluster.configure(options)
+	return options, config.Cluster.configure(options, config.standing)
 }
 
 // probe tries an address. The server itself would do so only after recovering its streams, which can take long.
@@ -152,10 +166,10 @@ func (s *Server) start(ctx context.Context, config Config, clustered bool) error
 		return err
 	}
 	s.door.accounts.Store(accounts)
+	if s.relay, err = s.openRelay(config.Log); err != nil {
+		return err
+	}
 	if clustered {
-		if s.relay, err = s.openRelay(config.Log); err != nil {
-			return err
-		}
 		if s.member, err = s.openMember(config); err != nil {
 			return err
 		}
@@ -179,10 +193,14 @@ func (s *Server) connect(name, token string, options ...nats.Option) (*nats.Conn
 }
 
 // URL is where a client on this machine reaches the server.
-func (s *Server) URL() string {
-	address := *s.nats.Addr().(*net.TCPAddr)
+func (s *Server) URL() string { return s.url }
+
+func clientURL(address net.TCPAddr, config Config) string {
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if config.TLS != nil {
+		return "tls://" + net.JoinHostPort(cmp.Or(config.Host, address.IP.String()), strconv.Itoa(address.Port))
 	}
 	return "nats://" + address.String()
 }
@@ -196,7 +214,7 @@ func (s *Server) Shutdown() {
 		s.member.conn.Close()
 	}
 	if s.relay != nil {
-		s.relay.conn.Close()
+		s.relay.close()
 	}
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()

@@ -11,10 +11,17 @@ import (
 	"github.com/jetjob/jetjob/subjects"
 )
 
+// maxClaimBytes has room for subjects.MaxClaimScripts. The leader keeps a claim of each worker.
+const maxClaimBytes = 8 << 10
+
 // hearWorkers feeds claims, heartbeats and absences to the loop. Once the registry has been read,
 // the term is open for requests.
 func (t *term) hearWorkers(ctx context.Context) error {
 	claims, err := t.conn.Subscribe(subjects.Claims(subjects.Any, subjects.Any), func(msg *nats.Msg) {
+		if len(msg.Data) > maxClaimBytes {
+			t.discard(msg.Subject, errors.New("it is too large for a claim"))
+			return
+		}
 		claim := &subjects.Claim{}
 		if err := subjects.Decode(msg.Data, claim); err != nil {
 			t.discard(msg.Subject, err)
