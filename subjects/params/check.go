@@ -15,10 +15,13 @@ import (
 
 const dateTime = "date-time"
 
-// Check reads well-formed JSON once, and allocates nothing for what it accepts. No value is null.
-// Its error is a *job.FieldError, with a path such as params.items[2].count.
+// Check reads well-formed JSON once, and allocates nothing for what it accepts. An empty value
+// lacks only what is required. The error is a *job.FieldError, with a path such as params.items[2].count.
 func (s *Schema) Check(value []byte) error {
 	if len(value) == 0 {
+		if s == nil || len(s.Required) == 0 {
+			return nil
+		}
 		value = nothing
 	}
 	r := reader{data: value}
@@ -196,7 +199,7 @@ func (s *Schema) checkInteger(word []byte) *job.FieldError {
 	if s.Maximum != nil {
 		most = uint64(*s.Maximum)
 	}
-	if word[0] == '-' {
+	if len(word) > 0 && word[0] == '-' {
 		if n, err := strconv.ParseInt(string(word), 10, 64); err == nil && n >= least && least < 0 {
 			return nil
 		}

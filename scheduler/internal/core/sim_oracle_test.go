@@ -91,10 +91,12 @@ func (o *oracle) readRecord(rec *subjects.Record) {
 		o.readRevision(rec.At, revision)
 	}
 	if p := rec.Paused; p != nil {
-		j := o.jobs[p.Job]
-		o.checkCaughtUp(j, rec.At)
-		if j.paused = p.Pause != nil; !j.paused {
-			j.cursor = max(j.cursor, rec.At)
+		for _, uid := range append([]int64{p.Job}, p.Also...) {
+			j := o.jobs[uid]
+			o.checkCaughtUp(j, rec.At)
+			if j.paused = p.Pause != nil; !j.paused {
+				j.cursor = max(j.cursor, rec.At)
+			}
 		}
 	}
 	if d := rec.Deleted; d != nil {

@@ -14,6 +14,7 @@ import (
 type simWorker struct {
 	*world
 	process
+	standIn
 	address core.Address
 	beat    subjects.Heartbeat
 	dead    bool
@@ -31,6 +32,7 @@ type simWorker struct {
 
 	running []*execution
 	unsent  []*execution
+	verdict *subjects.Verdict
 }
 
 // execution is what a handler saw: the witness.
@@ -103,7 +105,7 @@ func (w *simWorker) keepBeating() {
 func (w *simWorker) connected() bool { return w.now >= w.cutUntil }
 
 func (w *simWorker) announce() {
-	if data := w.encode(w.beat); w.connected() {
+	if data := w.encode(w.beat); w.connected() && !w.bidding() {
 		w.registry[w.address] = stored{data: data, at: w.now}
 		w.hear(func(n *node) { n.leader.Heartbeat(n.clock(), w.address, decode[subjects.Heartbeat](w.world, data)) })
 	}
@@ -143,6 +145,12 @@ func (w *simWorker) drain(deadline millis) {
 }
 
 func (w *simWorker) obey(signal subjects.Signal) {
+	if !w.takeTurn(signal.Turn) {
+		return
+	}
+	if signal.Verdict != nil {
+		w.verdict = signal.Verdict
+	}
 	if signal.Announce {
 		w.announce()
 	}
@@ -163,6 +171,9 @@ func (w *simWorker) obey(signal subjects.Signal) {
 
 // act does whatever has become due.
 func (w *simWorker) act() {
+	if w.bidding() {
+		return
+	}
 	free := w.beat.Slots - len(w.running)
 	if w.beat.Draining {
 		free = 0
@@ -170,6 +181,7 @@ func (w *simWorker) act() {
 	if w.claim == nil && (w.owed || w.hungry && free > 0) {
 		w.claims++
 		claim := &subjects.Claim{Header: subjects.Current, Number: w.claims, Free: free, Accepted: w.accepted, Scripts: w.scripts}
+		claim.Holder, claim.Inherit = w.holder, w.inherit
 		w.claim, w.claimedAt, w.owed, w.hungry = claim, w.now, false, false
 		w.sendClaim()
 		w.in(claimWait, func() {
@@ -186,9 +198,7 @@ func (w *simWorker) act() {
 }
 
 func (w *simWorker) sendClaim() {
-	if data := w.encode(w.claim); w.connected() {
-		w.hear(func(n *node) { n.leader.Claim(n.clock(), w.address, decode[subjects.Claim](w.world, data)) })
-	}
+	w.post(*w.claim)
 }
 
 func (w *simWorker) report(leaving bool) {
@@ -208,7 +218,7 @@ func (w *simWorker) report(leaving bool) {
 }
 
 func (w *simWorker) receive(t *subjects.Trigger) {
-	if w.claim == nil || t.Claim != w.claim.Number || w.now > w.claimedAt+claimWait {
+	if w.claim == nil || t.Holder != w.holder || t.Claim != w.claim.Number || w.now > w.claimedAt+claimWait {
 		return
 	}
 	w.claim, w.hungry = nil, len(t.Work) > 0 || w.claim.Free == 0
