@@ -157,7 +157,9 @@ func (a *attempt) stop(cause error) {
 		a.unfollow(cause)
 		return
 	}
-	a.cancel(cause)
+	if a.cancel(cause); a.following != nil {
+		hint(a.stops)
+	}
 	a.flagStuck(byStop, a.executor.grace)
 }
 

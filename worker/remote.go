@@ -35,6 +35,9 @@ type Remote struct {
 	// Followed ends with [ErrHandover] or [ErrRelayed], even after the attempt was told to stop.
 	// The handler's own context ends with it.
 	Followed context.Context
+	// Stops has a value each time that the scheduler asks for a stop, which it does until the attempt has ended.
+	// Unlike the context, it shows that the attempt has not ended at another seat.
+	Stops <-chan struct{}
 
 	attempt *attempt
 }
@@ -42,10 +45,11 @@ type Remote struct {
 type following struct {
 	followed context.Context
 	unfollow context.CancelCauseFunc
+	stops    chan struct{}
 }
 
 func newFollowing(base context.Context) *following {
-	f := &following{}
+	f := &following{stops: make(chan struct{}, 1)}
 	f.followed, f.unfollow = context.WithCancelCause(base)
 	return f
 }
@@ -53,7 +57,7 @@ func newFollowing(base context.Context) *following {
 // Remote is for the handlers of a [Seat].
 func (i *Info) Remote() Remote {
 	a := i.attempt
-	r := Remote{Work: a.work, HandedAt: a.handedAt.Time(), Followed: a.followed, attempt: a}
+	r := Remote{Work: a.work, HandedAt: a.handedAt.Time(), Followed: a.followed, Stops: a.stops, attempt: a}
 	if r.Inherited = a.start.HandedAt != 0; r.Inherited {
 		r.HandedAt = a.start.HandedAt.Time()
 	}

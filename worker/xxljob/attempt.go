@@ -144,14 +144,17 @@ func (a *attempt) follow(ctx context.Context) error {
 	poll := time.NewTicker(a.config.poll())
 	defer poll.Stop()
 	var idleSince time.Time
-	for stop := ctx.Done(); ; {
+	for {
+		// A kill needs the scheduler's fresh word. A bridge that is cut off may have missed the
+		// end of this run, and would hit the next, which another bridge has sent.
+		told := false
 		select {
 		case <-a.reported:
 			return a.conclude(ctx)
 		case <-a.Followed.Done():
 			return a.letGo(ctx)
-		case <-stop:
-			stop = nil
+		case <-a.Stops:
+			told = true
 		case <-poll.C:
 			_ = a.copyLog(a.Followed) // the next try gets the same lines
 		}
@@ -159,7 +162,7 @@ func (a *attempt) follow(ctx context.Context) error {
 		case err != nil: // if that lasts, the executor is gone with all its attempts
 		case busy:
 			idleSince = time.Time{}
-			if stopCause(ctx) != nil {
+			if told {
 				a.kill()
 			}
 		case idleSince.IsZero():
@@ -207,7 +210,7 @@ func (a *attempt) conclude(ctx context.Context) error {
 		_ = a.run.SetOutput(outcome.Output) // a message that cannot be kept does not undo the success
 	}
 	// A Go executor reports success whatever became of the run. An inherited one may have ended before it was told to.
-	switch overruled := cause != nil && (a.killed || !a.Inherited || outcome.Verdict != nil); {
+	switch overruled := cause != nil && (a.killed || !a.Inherited || outcome.Verdict != nil || !outcome.EndedAt.IsZero()); {
 	case !overruled:
 		a.lane.idleJob = a.jobID
 		return outcome.Verdict

@@ -44,6 +44,7 @@ func TestEveryDialectAtOnce(t *testing.T) {
 			r.awaitLog(id, "first line", "last line")
 
 			r.expect(r.trigger(define("slow", job.Spec{Timeout: job.Duration(2 * time.Second)}), "wait"), job.TimedOut)
+			assert.EqualValues(t, 2, m.awaitRun(4).ExecutorTimeout)
 			assert.Greater(t, m.awaitRun(4).JobID, int32(1<<30-1))
 			m.locked(func() { assert.Equal(t, []int{4, 2}, []int{len(m.runs), m.kills}) })
 		})
@@ -204,6 +205,23 @@ func TestAnExecutorLeavesAndComesBack(t *testing.T) {
 	r.await("the worker to go", func() bool { return len(r.workers()) == 0 })
 	m.announce("registry")
 	r.expect(r.trigger("j", ""), job.Succeeded)
+}
+
+func TestADrainOutlastsTheBridge(t *testing.T) {
+	r := newRig(t)
+	b := r.startBridge()
+	m := r.startMock(java24, b)
+	r.define(job.Spec{Name: "j"})
+	id := r.trigger("j", "wait")
+	running := m.awaitRun(1)
+	_, err := r.api.Drain(t.Context(), app, m.URL)
+	require.NoError(t, err)
+	b.stop()
+	m.moveTo(r.startBridge())
+	r.await("the takeover", func() bool { return r.logHas(id, "taken over") })
+	m.finish(running, "")
+	r.expect(id, job.Succeeded)
+	r.awaitWorker(m.URL, job.WorkerDraining)
 }
 
 func TestManualAddressesIgnoreRegistrations(t *testing.T) {

@@ -53,6 +53,29 @@ func TestAnotherBridgeCarriesOn(t *testing.T) {
 	}
 }
 
+func TestABridgeThatIsCutOffKillsNothing(t *testing.T) {
+	r := newRig(t)
+	first := r.startBridge(impatient)
+	m := r.startMock(java24, first)
+	r.define(job.Spec{Name: "j", Timeout: job.Duration(2 * time.Second)})
+	id := r.trigger("j", "wait")
+	missed := m.awaitRun(1)
+	first.cut(true)
+	m.moveTo(r.startBridge())
+
+	// The next run is there at once, so the first bridge never sees the job idle.
+	m.locked(func() {
+		m.end(missed, 200, "")
+		m.run(sent{JobID: missed.JobID, LogID: 1, ExecutorParams: "wait"})
+	})
+	r.expect(id, job.Succeeded)
+	assert.Never(t, func() (killed bool) {
+		m.locked(func() { killed = m.kills > 0 })
+		return killed
+	}, time.Until(time.UnixMilli(missed.LogDateTime).Add(3*time.Second)), 10*time.Millisecond)
+	first.cut(false)
+}
+
 func TestTwoBridgesBehindOneAddress(t *testing.T) {
 	r := newRig(t)
 	patient := func(c *xxljob.Config) { c.LostAfter = time.Hour } // so that only the scheduler's word can free a lane

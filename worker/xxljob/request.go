@@ -47,12 +47,12 @@ func (a *attempt) request() (*runRequest, error) {
 	return request, nil
 }
 
-// timeoutSeconds is a second later than the bridge's own timeout. It matters while no bridge is up.
+// timeoutSeconds lets the executor stop the run, whether or not a bridge is up.
 func (a *attempt) timeoutSeconds() int32 {
 	timeout := a.Timeout.Duration()
 	switch {
 	case timeout > 0:
-		return int32((timeout+time.Second-1)/time.Second) + 1
+		return int32((timeout + time.Second - 1) / time.Second)
 	case a.dialect == python: // which takes none for ten minutes
 		return int32(job.MaxDuration / time.Second)
 	default:

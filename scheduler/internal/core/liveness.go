@@ -83,7 +83,9 @@ func (l *Leader) Absent(now Millis, at Address) {
 	if w.absentSince == 0 {
 		w.absentSince = now
 	}
-	if !l.fleet.settling {
+	if w.shared() {
+		l.advertise(w) // and it keeps its place in routes, if another stand-in answers in time
+	} else if !l.fleet.settling {
 		l.passOver(w)
 	}
 }

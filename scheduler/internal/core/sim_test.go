@@ -114,7 +114,11 @@ func (m *mischief) keepGoing() {
 		for i, name := range simWorkers {
 			up := slices.ContainsFunc(m.workers, func(w *simWorker) bool { return w.address.App == app && w.beat.Name == name && !w.dead })
 			if !up && (m.calm || m.chance(0.1)) {
-				m.startWorker(app, name, 1+3*i, func(w *simWorker) { w.handle = m.behave })
+				m.startWorker(app, name, 1+3*i, func(w *simWorker) {
+					if w.handle = m.behave; name == "w2" {
+						shared(w)
+					}
+				})
 			}
 		}
 	}
@@ -154,7 +158,9 @@ func (m *mischief) fault() {
 			n.frozenUntil = m.now + min(spell, 45_000)
 		}
 	default:
-		if len(w) > 0 && !w[0].dead {
+		if len(w) > 0 && w[0].holder != "" && m.chance(0.7) {
+			w[0].do(w[0].replaceStandIn)
+		} else if len(w) > 0 && !w[0].dead {
 			oneOf(m.world, func(millis) { w[0].kill() }, w[0].freeze, w[0].cut, w[0].cut, func(d millis) { w[0].do(func() { w[0].drain(d / 10) }) })(spell)
 		}
 	}

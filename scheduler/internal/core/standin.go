@@ -17,7 +17,7 @@ func (w *worker) turn() int64 { return turnOf(max(w.lastClaim, w.newestClaim)) }
 
 // vacant reports whether a bid wins. A wrong yes is safe: it only costs the holder its turn.
 func (w *worker) vacant() bool {
-	return w.silent || w.holder == "" && w.beat == nil && w.running == 0
+	return w.silent || w.absentSince != 0 || w.holder == "" && w.beat == nil && w.running == 0
 }
 
 // arbitrate deals with a stand-in's claim as far as turns go, and reports whether it is the holder's.
@@ -60,14 +60,16 @@ func (l *Leader) arbitrate(from Address, claim *subjects.Claim) bool {
 
 func (l *Leader) tellTurn(w *worker, list bool) {
 	turn := &subjects.Turn{Holder: w.holder, First: w.turn() << subjects.TurnBits, Listed: list}
-	if list && w.running > 0 {
-		for _, sh := range l.state.runningOn(w) {
-			if sh.claim < turn.First {
-				turn.Inherited = append(turn.Inherited, inheritance(sh))
-			}
+	l.out.AfterCommit = append(l.out.AfterCommit, to(w, subjects.Signal{Header: subjects.Current, Turn: turn}))
+	if !list || w.running == 0 {
+		return
+	}
+	for _, sh := range l.state.runningOn(w) {
+		if sh.claim < turn.First {
+			turn.Inherited = append(turn.Inherited, inheritance(sh))
+			l.watchAttempt(sh) // so that it learns at once of a stop that its predecessor was told
 		}
 	}
-	l.out.AfterCommit = append(l.out.AfterCommit, to(w, subjects.Signal{Header: subjects.Current, Turn: turn}))
 }
 
 func inheritance(sh *shard) subjects.Work {
@@ -95,7 +97,7 @@ func (l *Leader) returnHeld(w *worker) {
 
 // advertise asks for a stand-in, if the worker is shared and does not answer.
 func (l *Leader) advertise(w *worker) {
-	if w.silent && w.shared() {
+	if (w.silent || w.absentSince != 0) && w.shared() {
 		signal := to(w, subjects.Signal{Header: subjects.Current, Vacant: w.id})
 		signal.Worker = subjects.StandIns
 		l.out.AfterCommit = append(l.out.AfterCommit, signal)
@@ -119,7 +121,8 @@ func (l *Leader) relieve(from Address, goodbye *subjects.Goodbye) {
 	}
 	w.claim = nil
 	if l.takeBack(w, goodbye.Accepted); goodbye.Handover {
-		l.passOver(w)
+		w.askedAt, w.absentSince = l.now, l.now
+		l.advertise(w)
 	} else {
 		l.giveUp(w, true)
 	}

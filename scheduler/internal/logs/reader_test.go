@@ -327,3 +327,17 @@ func TestPurgeKeepsToItsScope(t *testing.T) {
 	leaves("shop", "", time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC), 1, 1, 0)
 	require.ErrorIs(t, f.reader.Purge(t.Context(), ">", "", between), job.ErrInvalid)
 }
+
+func TestALogThatChangedHandsIsWhole(t *testing.T) {
+	f := start(t)
+	f.store(attemptID, 0, "one")
+	data, err := subjects.Marshal(subjects.LogChunk{
+		Header: subjects.Current, Attempt: attemptID, Number: 5000, Anew: true, Lines: []subjects.LogLine{{Text: "two"}},
+	})
+	require.NoError(t, err)
+	f.publish(subject, data)
+	for _, chunks := range []int{5001, subjects.Uncounted} {
+		f.become(job.Succeeded, chunks)
+		f.expect("one", "two")
+	}
+}
