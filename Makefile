@@ -18,6 +18,7 @@ lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run --allow-serial-runners $(PKGS)
 ifeq ($(PKGS),./...)
 	cd test/bench && GOOS=linux $(GOLANGCI_LINT) run --allow-serial-runners
+	cd test/interop && GOOS=linux $(GOLANGCI_LINT) run --allow-serial-runners
 endif
 
 # Linux only. Flags go in BENCH, as in: make bench BENCH='-only w1,w2 -rounds 1'
@@ -40,3 +41,20 @@ SEEDS ?= 10000
 .PHONY: simulate
 simulate:
 	go test ./scheduler/internal/core -count 1 -timeout 0 -run TestPromisesHoldUnderFaults -seed $(SEED) -seeds $(SEEDS)
+
+# Real XXL-JOB executors against the bridge. Linux only; it needs Java 17, Maven, and Python 3 with pip.
+EXECUTORS := $(CURDIR)/.tools/interop
+
+.PHONY: interop
+interop: $(EXECUTORS)/java-2.5.0 $(EXECUTORS)/java-3.3.2 $(EXECUTORS)/pyxxl-0.4.7
+	go build -C test/interop -o $(EXECUTORS)/ ./goexecutor
+	go test -C test/interop -count=1 $(TESTFLAGS) .
+
+$(EXECUTORS)/java-%:
+	mvn --quiet --batch-mode --file test/interop/testdata/pom.xml -Dxxl.version=$* -DoutputDirectory=$@.part \
+		org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies
+	mv $@.part $@
+
+$(EXECUTORS)/pyxxl-%:
+	python3 -m pip install --quiet --upgrade --target $@.part pyxxl==$*
+	mv $@.part $@
