@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -73,4 +74,25 @@ func TestAStepReadsLargeOutputsThroughResumesAndARestart(t *testing.T) {
 	sum := must(l.Run(l.ctx, flow.Steps[1].ID))(t)
 	require.Equal(t, job.Succeeded, flow.Status, sum.Reason)
 	assert.Equal(t, "120", string(sum.Attempts[0].Output))
+}
+
+func TestAFlowThatHasLostRunsIsNotResumed(t *testing.T) {
+	l := startLive(t)
+	must(l.Apply(l.ctx, api.Apply{Jobs: []*job.Spec{step("first", nil), step("second", &job.After{Jobs: []string{"first"}})}}))(t)
+	l.work(func(_ context.Context, r *run) error {
+		if r.Job == "second" {
+			return errors.New("broken")
+		}
+		return nil
+	})
+	first := step("first", nil).Ref()
+	var roots []int64
+	for range 21 { // a job keeps its last 20 through a purge
+		roots = append(roots, must(l.Trigger(l.ctx, job.Trigger{App: first.App, Job: first.Name}))(t).ID)
+	}
+	must(l.AwaitFlow(l.ctx, roots[20]))(t)
+	failed := must(l.Flow(l.ctx, roots[0]))(t).Steps[1]
+	must(l.Purge(l.ctx, api.Purge{App: first.App, Job: first.Name, Before: time.Now().Add(time.Second)}))(t)
+	_, err := l.ResumeFlow(l.ctx, failed.ID)
+	require.ErrorContains(t, err, "have expired or been purged")
 }

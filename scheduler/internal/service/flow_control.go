@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +22,9 @@ func (s *Service) ResumeFlow(ctx context.Context, who Principal, run int64) (api
 	}
 	stopped := slices.DeleteFunc(slices.Clone(flow.Steps), func(r *job.Run) bool { return !core.Resumable(r) })
 	if err := flow.mayMoveOrAny(who, stopped); err != nil {
+		return api.Flow{}, err
+	}
+	if err := s.checkIntact(ctx, flow); err != nil {
 		return api.Flow{}, err
 	}
 	resume := core.Resume{Flow: core.PastFlowOf(flow.Flow), Audit: who.did("flow.resume", "")}
@@ -87,7 +92,7 @@ func (s *Service) Mark(ctx context.Context, who Principal, id int64, mark api.Ma
 	}
 	run, err := s.find(ctx, id)
 	if err == nil && *mark.StartDependants {
-		err = flow.mayMove(who, []*job.Run{run})
+		err = cmp.Or(flow.mayMove(who, []*job.Run{run}), s.checkIntact(ctx, flow))
 	}
 	if err != nil {
 		return nil, err
@@ -103,6 +108,28 @@ func (s *Service) Mark(ctx context.Context, who Principal, id int64, mark api.Ma
 		return nil, err
 	}
 	return shown(marked), nil
+}
+
+// checkIntact refuses to move a flow of which history has lost a part: a step that has no record
+// would be taken for one that never ran, and run again. The root is the oldest, so it goes first.
+func (s *Service) checkIntact(ctx context.Context, flow *wholeFlow) error {
+	root, err := s.find(ctx, flow.ID)
+	if err != nil && !errors.Is(err, job.ErrNotFound) {
+		return err
+	}
+	intact, known := err == nil && !root.SummaryOnly, map[int64]bool{}
+	for _, run := range slices.Concat(flow.Steps, flow.Earlier) {
+		known[run.ID] = true
+	}
+	for _, step := range flow.Steps {
+		for _, parent := range step.Parents {
+			intact = intact && (known[parent.Run] || step.JobUID == root.JobUID)
+		}
+	}
+	if !intact {
+		return job.Refuse(job.ErrConflict, "some runs of flow %d have expired or been purged, so going on could repeat a step: trigger the remaining jobs instead", flow.ID)
+	}
+	return nil
 }
 
 func checkMark(mark api.Mark) error {
