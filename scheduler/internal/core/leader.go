@@ -77,6 +77,15 @@ func (s *State) jobsInOrder() []*jobState {
 // Snapshot is State.Snapshot.
 func (l *Leader) Snapshot() *Snapshot { return l.state.Snapshot() }
 
+// LiveBytes is about what the live runs would weigh in a Snapshot.
+func (l *Leader) LiveBytes() int64 {
+	bytes := int64(len(l.state.runs)) * sizeOfFields
+	for _, a := range l.state.apps {
+		bytes += a.submittedBytes
+	}
+	return bytes
+}
+
 // Inbox is State.Inbox.
 func (l *Leader) Inbox() uint64 { return l.state.inbox }
 

@@ -99,8 +99,11 @@ func (e *Engine) lastFencedCheckpoint(ctx context.Context) (last *jetstream.RawS
 
 // checkpointDue reports whether replaying the journal would cost more than a checkpoint does.
 func (t *term) checkpointDue() bool {
-	worthwhile := t.bytes >= t.checkpoint.Bytes
-	return !t.checkpointing && worthwhile && (t.bytes >= t.config.CheckpointBytes || t.position-t.checkpoint.Position >= checkpointEvery)
+	if t.checkpointing || t.bytes < t.config.CheckpointBytes && t.position-t.checkpoint.Position < checkpointEvery {
+		return false
+	}
+	// While a backlog is being submitted, a checkpoint would only write it all a second time.
+	return t.bytes >= max(t.checkpoint.Bytes, 2*t.leader.LiveBytes())
 }
 
 // saveCheckpoint stores a snapshot, has the journal name it, and trims what is no longer needed.
