@@ -108,9 +108,7 @@ func (j *jobGet) Run(ctx context.Context, c *client.Client, p *printer) error {
 	words := state(&info)
 	if info.Pause != nil {
 		words += " " + signed(info.Pause.By, instant(info.Pause.At), info.Pause.Note)
-		for _, hold := range info.Pause.Holds {
-			words += " (with " + hold.Group.String() + ")"
-		}
+		words += withGroups(info.Pause.Holds)
 	}
 	return p.show(info, func() {
 		p.fields([][]string{

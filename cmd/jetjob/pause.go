@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
@@ -23,6 +24,14 @@ func (j *jobOrGroup) Validate() error {
 		return errors.New("name either a job as APP/JOB, or a group with --app or --tag")
 	}
 	return nil
+}
+
+func withGroups(holds []job.Hold) string {
+	var words strings.Builder
+	for _, hold := range holds {
+		words.WriteString(" (with " + hold.String() + ")")
+	}
+	return words.String()
 }
 
 type jobPause struct {

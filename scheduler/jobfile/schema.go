@@ -41,8 +41,10 @@ func schemaOf[T any]() (*jsonschema.Schema, error) {
 		reflect.TypeFor[time.Time]():       {Type: "string"}, // the offset may be left to the schedule's zone
 		reflect.TypeFor[job.Duration]():    {Type: "string", Pattern: `^(0|(\d*\.?\d+(ns|us|µs|ms|s|m|h))+)$`},
 		reflect.TypeFor[string]():          {Types: []string{"string", "number", "boolean"}}, // each is read as text
-		reflect.TypeFor[job.Lang]():        {Type: "string", Examples: []any{job.LangShell, job.LangPython, job.LangNode, job.LangPowerShell}},
 	}
+	addChoices(types, job.Langs...)
+	lang := types[reflect.TypeFor[job.Lang]()]
+	lang.Examples, lang.Enum = lang.Enum, nil // each has other names too
 	addChoices(types, job.Routes...)
 	addChoices(types, job.Overlaps...)
 	addChoices(types, job.Misfires...)

@@ -133,7 +133,7 @@ func TestRefusalsNameTheField(t *testing.T) {
 		`{"REGION":"eu","limit":256}`: "params.limit: the handler takes an integer from 0 to 255, not 256",
 		`{"region":"eu","items":[{},{"count":1.0}]}`: "params.items[1].count: the handler takes an integer, with no point or exponent, not 1.0",
 	} {
-		assert.EqualError(t, schema.Check([]byte(given)), want)
+		require.EqualError(t, schema.Check([]byte(given)), want)
 	}
 	assert.Nil(t, params.For(reflect.TypeFor[json.RawMessage]()))
 	assert.NoError(t, params.Parse([]byte(`{"items":true}`)).Check([]byte(`1`)))

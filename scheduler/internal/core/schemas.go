@@ -72,7 +72,7 @@ const maxSchemas = 16
 func (a *app) schemasOf(handler string) (schemas []json.RawMessage) {
 	var beats []*subjects.Heartbeat
 	for _, w := range a.workers {
-		if w.beat != nil && !w.silent && !w.leaving && (slices.Contains(w.beat.Handlers, handler) || slices.Contains(w.beat.Handlers, "*")) {
+		if w.beat != nil && !w.silent && !w.leaving && (slices.Contains(w.beat.Handlers, handler) || slices.Contains(w.beat.Handlers, job.AnyHandler)) {
 			beats = append(beats, w.beat)
 		}
 	}

@@ -28,7 +28,7 @@ func (s *Service) setGroupPaused(ctx context.Context, who Principal, action stri
 	if err := cmp.Or(who.may(operate, set.App), checkGroup(set.Group), checkText("note", set.Note, job.MaxHoldNoteBytes)); err != nil {
 		return job.GroupChange{}, err
 	}
-	set.By, set.Audit = who.Name, who.did(action, strings.TrimSuffix(set.Group.String()+": "+set.Note, ": "))
+	set.By, set.Audit = who.Name, who.did(action, strings.TrimSuffix(set.String()+": "+set.Note, ": "))
 	return engine.SetGroupPaused.Do(ctx, s.cfg.Engine, set)
 }
 
