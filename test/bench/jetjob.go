@@ -105,10 +105,14 @@ func (j *jetjobSystem) Submit(ctx context.Context, i int) error {
 }
 
 func (j *jetjobSystem) SubmitMany(ctx context.Context, n int, at time.Time) error {
+	return j.submitTo(ctx, n, at, func(int) string { return noop })
+}
+
+func (j *jetjobSystem) submitTo(ctx context.Context, n int, at time.Time, jobOf func(run int) string) error {
 	return inBatches(n, func(first, count int) error {
 		batch := make([]job.Trigger, count)
 		for i := range batch {
-			batch[i] = job.Trigger{App: benchApp, Job: noop, Params: params(first + i), At: at}
+			batch[i] = job.Trigger{App: benchApp, Job: jobOf(first + i), Params: params(first + i), At: at}
 		}
 		_, err := j.client.TriggerMany(ctx, batch)
 		return err

@@ -26,7 +26,7 @@ type options struct {
 	lead                  time.Duration
 	dir, json, profile    string
 
-	scheduler, cli, natsServer, postgres string
+	scheduler, cli, worker, natsServer, postgres string
 }
 
 // roles are the other things that this program can be, when it is started by itself.
@@ -49,6 +49,7 @@ func main() {
 	flag.StringVar(&o.profile, "profile", "", "save CPU profiles of the schedulers and of the bench process in this `folder`")
 	flag.StringVar(&o.scheduler, "scheduler", "bin/jetjob-scheduler", "the jetjob-scheduler `program`")
 	flag.StringVar(&o.cli, "cli", "bin/jetjob", "the jetjob `program`")
+	flag.StringVar(&o.worker, "worker", "bin/jetjob-worker", "the jetjob-worker `program`")
 	flag.StringVar(&o.natsServer, "nats-server", ".tools/nats-server", "the nats-server `program`")
 	flag.StringVar(&o.postgres, "postgres", debianPostgres(), "the `folder` that has PostgreSQL's initdb and postgres")
 	flag.Parse()
