@@ -21,16 +21,17 @@ func Schema() (json.RawMessage, error) { return schemaOnce() }
 var schemaOnce = sync.OnceValues(func() (json.RawMessage, error) {
 	spec, errSpec := schemaOf[job.Spec]()
 	calendar, errCalendar := schemaOf[job.Calendar]()
-	if err := errors.Join(errSpec, errCalendar); err != nil {
+	app, errApp := schemaOf[job.AppDocument]()
+	if err := errors.Join(errSpec, errCalendar, errApp); err != nil {
 		return nil, err
 	}
 	item := func() []*jsonschema.Schema {
-		return []*jsonschema.Schema{{Ref: "#/$defs/job"}, {Ref: "#/$defs/calendar"}}
+		return []*jsonschema.Schema{{Ref: "#/$defs/job"}, {Ref: "#/$defs/calendar"}, {Ref: "#/$defs/app"}}
 	}
 	return json.MarshalIndent(&jsonschema.Schema{
 		Schema: "https://json-schema.org/draft/2020-12/schema",
 		Title:  "jetjob job file",
-		Defs:   map[string]*jsonschema.Schema{"job": spec, "calendar": calendar},
+		Defs:   map[string]*jsonschema.Schema{"job": spec, "calendar": calendar, "app": app},
 		AnyOf:  append(item(), &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{AnyOf: item()}}, &jsonschema.Schema{Type: "null"}),
 	}, "", "  ")
 })

@@ -46,10 +46,11 @@ func TestSchemaAgreesWithRead(t *testing.T) {
 	}
 	for file, valid := range map[string]bool{
 		`[{calendar: cn, exclude: [2030-01-01]}, {app: a, name: 2030, command: [sleep, 1]}]`: true,
-		`{app: a, handler: h}`:                             false,
-		`{app: a, name: j, handler: h, timeout: 10}`:       false,
-		`{app: a, name: j, handler: h, overlap: never}`:    false,
-		`{app: a, name: j, handler: h, retry: {times: 3}}`: false,
+		`{app: a, settings: {title: Shop}}`:                                                  true,
+		`{app: a, handler: h}`:                                                               false,
+		`{app: a, name: j, handler: h, timeout: 10}`:                                         false,
+		`{app: a, name: j, handler: h, overlap: never}`:                                      false,
+		`{app: a, name: j, handler: h, retry: {times: 3}}`:                                   false,
 	} {
 		_, err := jobfile.Read("jobs.yaml", bytes.NewReader([]byte(file)))
 		assert.Equal(t, valid, err == nil, "%s: %v", file, err)

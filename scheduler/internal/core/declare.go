@@ -125,8 +125,8 @@ func (s *State) declare(j *jobState, d *subjects.Declared) {
 }
 
 func (d *declaring) judge(spec *job.Spec) error {
-	paused := spec.Paused
-	spec.Paused = nil
+	paused, initial := spec.Paused, spec.Initial
+	spec.Paused, spec.Initial = nil, nil
 	spec.Normalize()
 	if err := d.checkRights(spec); err != nil {
 		return err
@@ -139,6 +139,9 @@ func (d *declaring) judge(spec *job.Spec) error {
 			return err
 		}
 	}
+	if j == nil { // from then on, pausing is the operator's
+		spec.Paused, spec.Initial = paused, initial
+	}
 	if err := d.checkDefinition(spec, j); err != nil {
 		return err
 	}
@@ -146,9 +149,6 @@ func (d *declaring) judge(spec *job.Spec) error {
 		if d.room--; d.room < 0 {
 			return fmt.Errorf("app %s has %d declared jobs, which is the limit: delete those that no worker declares any more", spec.App, subjects.MaxDeclaredJobs)
 		}
-	}
-	if j == nil { // from then on, pausing is the operator's
-		spec.Paused = paused
 	}
 	d.edits, d.notes = append(d.edits, spec), append(d.notes, pendingNote{spec.Name, digest})
 	return nil

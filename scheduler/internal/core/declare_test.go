@@ -114,6 +114,10 @@ func TestADeployLeavesPausesAlone(t *testing.T) {
 	r.setPaused(false)
 	require.Empty(t, r.declare(0, "title: three, paused: true"))
 	require.False(t, r.info("j").Paused)
+	for range 2 {
+		require.Empty(t, r.declare(0, "name: k, initial: {paused: true}"))
+		require.True(t, r.info("k").Paused)
+	}
 }
 
 func TestWhatAWorkerCannotDeclare(t *testing.T) {
