@@ -5,23 +5,14 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"time"
 )
 
 const timePerJob metric = "per job, µs"
 
 // The target is 3 s for 10,000 jobs, and no more for each job of 100,000.
-var applying = workload{"apply", "jetjob apply of new jobs", func(o *options) (all []scenario) {
-	sizes := []int{10_000, 100_000}
-	if o.size > 0 {
-		sizes = []int{o.size}
-	}
-	for _, n := range sizes {
-		all = append(all, scenario{name: count(n, "jobs"), size: n, systems: jetjobAlone, run: measureApply, targets: []target{under(timePerJob, 300)}})
-	}
-	return all
+var applying = workload{"apply", "jetjob apply of new jobs", func(o *options) []scenario {
+	return atSizes(o, "jobs", []int{10_000, 100_000}, measureApply, under(timePerJob, 300))
 }}
 
 func measureApply(ctx context.Context, t *trial) ([]figure, error) {
@@ -33,13 +24,11 @@ func measureApply(ctx context.Context, t *trial) ([]figure, error) {
 	if err := os.WriteFile(file, text.Bytes(), 0o600); err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, t.cli, "--url", j.nodes[0].url, "--token-file", filepath.Join(j.nodes[0].data, "admin.token"), "apply", "-f", file)
-	cmd.Stderr = os.Stderr
-	begin := time.Now()
-	if err := cmd.Run(); err != nil {
-		return nil, fmt.Errorf("%s apply: %w", t.cli, err)
+	wall, err := t.command(ctx, "apply", "-f", file)
+	if err != nil {
+		return nil, err
 	}
-	took := milliseconds(time.Since(begin))
+	took := milliseconds(wall)
 	app, err := j.client.App(ctx, benchApp)
 	if err == nil && app.Jobs != t.n+1 { // every deployment has one
 		err = fmt.Errorf("the app has %d jobs after an apply of %d", app.Jobs, t.n)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jetjob/jetjob/scheduler/client"
@@ -65,7 +66,7 @@ func deploy(ctx context.Context, t *trial, l layout) (*deployment, error) {
 	for i := range n {
 		name := fmt.Sprint("scheduler-", i+1)
 		p, data := &process{name: name, ready: `"msg":"ready"`}, filepath.Join(t.folder, name)
-		p.argv = []string{t.scheduler, "--data", data, "--http", web[i], "--log-format", "json"}
+		p.argv = append(slices.Clone(t.under), t.scheduler, "--data", data, "--http", web[i], "--log-format", "json")
 		switch l {
 		case oneNode:
 			p.argv = append(p.argv, "--nats-listen", bus[i])

@@ -85,6 +85,10 @@ func under(m metric, limit float64) target {
 	return target{metric: m, text: "< " + number(limit), met: func(s, _ spread) bool { return s.median() < limit }}
 }
 
+func atLeast(m metric, limit float64) target {
+	return target{metric: m, text: "≥ " + number(limit), met: func(s, _ spread) bool { return s.median() >= limit }}
+}
+
 // none holds every round to account, because a median would hide a lost fire.
 func none(m metric) target {
 	return target{metric: m, text: "0", met: func(s, _ spread) bool { return s.highest() == 0 }}

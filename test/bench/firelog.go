@@ -57,6 +57,11 @@ func (l *fireLog) awaitFirst(ctx context.Context) error {
 	return until(ctx, "the first fire", l.fired.Load)
 }
 
+// awaitLast takes a fire for missed if it has not started five seconds after the window.
+func (l *fireLog) awaitLast(ctx context.Context, w window) error {
+	return until(ctx, "the last fires", func() bool { return l.missed(w) == 0 || time.Now().Unix() >= w.to+5 })
+}
+
 // ran counts the different fires that have started.
 func (l *fireLog) ran(w window) (n int) {
 	for due := w.from; due < w.to; due++ {

@@ -110,29 +110,9 @@ func measureHistory(ctx context.Context, t *trial) ([]figure, error) {
 	return slices.Concat(figures, []figure{{schedulerPeak, mebibytes(peak)}, {schedulerResident, mebibytes(resident)}}, restart), err
 }
 
-// measureRestart starts the killed scheduler again on a whole second, so that a fire is due at once.
 func measureRestart(ctx context.Context, t *trial, a *archive) ([]figure, error) {
-	scheduler, tick := t.Servers()[0], scheduledJobs(1, everySecond)[0]
-	tick.Name = tickJob
-	if err := t.jetjob().apply(ctx, tick); err != nil {
-		return nil, err
-	}
-	if err := until(ctx, "the first fire", func() bool { return a.lastTick.Load() != 0 }); err != nil {
-		return nil, err
-	}
-	if err := scheduler.running.Kill(); err != nil {
-		return nil, err
-	}
-	<-scheduler.terminated
-	due := time.Now().Truncate(time.Second).Add(time.Second)
-	if err := sleepUntil(ctx, due); err != nil {
-		return nil, err
-	}
-	begin := time.Now()
-	if err := scheduler.launch(t.folder); err != nil {
-		return nil, err
-	}
-	if err := until(ctx, "a fire after the restart", func() bool { return a.lastTick.Load() >= due.Unix() }); err != nil {
+	begin, err := t.restart(ctx, &a.lastTick)
+	if err != nil {
 		return nil, err
 	}
 	toFire, firstPage := time.Since(begin), a.reads(t.jetjob().client)[0]
@@ -140,6 +120,6 @@ func measureRestart(ctx context.Context, t *trial, a *archive) ([]figure, error)
 		return nil, err
 	}
 	toPage := time.Since(begin)
-	_, peak, err := scheduler.memory()
+	_, peak, err := t.Servers()[0].memory()
 	return []figure{{restartToFire, milliseconds(toFire)}, {restartToPage, milliseconds(toPage)}, {restartedPeak, mebibytes(peak)}}, err
 }

@@ -72,18 +72,23 @@ func (j *jetjobSystem) Work(ctx context.Context, h handler) error {
 
 func workerName(app string, i int) string { return fmt.Sprintf("%s-%d", app, i) }
 
-// startWorkers returns once the scheduler knows all n of them.
+// startWorkers starts n workers with the default settings.
 func (j *jetjobSystem) startWorkers(ctx context.Context, app string, n int, fn func(number int, run *worker.Run[arguments]) error) error {
-	var credential api.WorkerToken
-	if j.nats == nil {
-		var err error
-		if credential, err = j.client.WorkerToken(ctx, app); err != nil {
+	return j.startFleet(ctx, worker.Config{App: app}, n, fn)
+}
+
+// startFleet returns once the scheduler knows all n workers.
+func (j *jetjobSystem) startFleet(ctx context.Context, config worker.Config, n int, fn func(number int, run *worker.Run[arguments]) error) error {
+	if config.URL = j.natsURL; j.nats == nil {
+		credential, err := j.client.WorkerToken(ctx, config.App)
+		if err != nil {
 			return err
 		}
+		config.Token = credential.Token
 	}
 	for i := range n {
-		h := worker.Func(noop, func(_ context.Context, run *worker.Run[arguments]) error { return fn(i, run) })
-		w, err := worker.New(worker.Config{URL: j.natsURL, App: app, Token: credential.Token, Name: workerName(app, i)}, h)
+		config.Name = workerName(config.App, i)
+		w, err := worker.New(config, worker.Func(noop, func(_ context.Context, run *worker.Run[arguments]) error { return fn(i, run) }))
 		if err != nil {
 			return err
 		}
@@ -93,9 +98,13 @@ func (j *jetjobSystem) startWorkers(ctx context.Context, app string, n int, fn f
 			}
 		}()
 	}
+	return j.awaitWorkers(ctx, config.App, n)
+}
+
+func (j *jetjobSystem) awaitWorkers(ctx context.Context, app string, n int) error {
 	return until(ctx, "the workers to register", func() bool {
-		known, _ := j.client.Workers(ctx, app)
-		return len(known) == n
+		known, _ := j.client.App(ctx, app)
+		return known.LiveWorkers == n
 	})
 }
 

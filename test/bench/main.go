@@ -23,7 +23,7 @@ import (
 type options struct {
 	only, systems, match  string
 	rounds, size, seconds int
-	lead                  time.Duration
+	lead, idle            time.Duration
 	dir, json, profile    string
 
 	scheduler, cli, worker, natsServer, postgres string
@@ -37,16 +37,17 @@ var roles = map[string]func(context.Context, *options, []string) error{
 
 func main() {
 	var o options
-	flag.StringVar(&o.only, "only", strings.Join(workloadNames(), ","), "the workloads to run")
+	flag.StringVar(&o.only, "only", "peers,features,width", "the workloads, or groups of them, to run")
 	flag.StringVar(&o.systems, "systems", strings.Join(systemNames, ","), "the systems to measure")
 	flag.StringVar(&o.match, "match", "", "run only the cases that have this `text` in their name")
 	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each case")
 	flag.IntVar(&o.size, "n", 0, "runs, jobs or samples, in place of each workload's own number")
 	flag.IntVar(&o.seconds, "seconds", 0, "the measured window, in place of each workload's own")
 	flag.DurationVar(&o.lead, "lead", 14*time.Second, "w3: the time from the first submit to the due instant")
+	flag.DurationVar(&o.idle, "idle", 2*time.Minute, "apps: the least time for which nothing is due before the fires")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` on a real disk, for the servers' data")
 	flag.StringVar(&o.json, "json", "", "also write every round's figures to this `file`")
-	flag.StringVar(&o.profile, "profile", "", "save CPU profiles of the schedulers and of the bench process in this `folder`")
+	flag.StringVar(&o.profile, "profile", "", "save profiles of the schedulers and of the bench process in this `folder`")
 	flag.StringVar(&o.scheduler, "scheduler", "bin/jetjob-scheduler", "the jetjob-scheduler `program`")
 	flag.StringVar(&o.cli, "cli", "bin/jetjob", "the jetjob `program`")
 	flag.StringVar(&o.worker, "worker", "bin/jetjob-worker", "the jetjob-worker `program`")

@@ -73,6 +73,10 @@ func (u usage) memory() figure { return figure{peakRSS, mebibytes(u.rss)} }
 
 func (u usage) load() figure { return figure{cpuLoad, 100 * u.cpu.Seconds() / u.elapsed.Seconds()} }
 
+func (u usage) idleLoad() figure {
+	return figure{"scheduler's CPU while idle, % of a core", 100 * u.serverCPU.Seconds() / u.elapsed.Seconds()}
+}
+
 func (m *meter) read() (usage, error) {
 	total, err := readFamily(os.Getpid(), nil)
 	if err != nil {
@@ -126,4 +130,16 @@ func (p *process) memory() (resident, peak uint64, err error) {
 	}
 	status, err := proc.NewStatus()
 	return status.VmRSS, status.VmHWM, err
+}
+
+// measure is what all processes use during work.
+func (t *trial) measure(work func() error) (usage, error) {
+	m, err := t.startMeter()
+	if err != nil {
+		return usage{}, err
+	}
+	if err := work(); err != nil {
+		return usage{}, err
+	}
+	return m.stop()
 }

@@ -31,7 +31,7 @@ func (t *trial) startProfiles() (end func() error, err error) {
 			if err != nil {
 				return nil, err
 			}
-			ends = append(ends, end)
+			ends = append(ends, end, func() error { return saveHeap(server.pprof, path(server.name+"-heap")) })
 		}
 	}
 	file, err := os.Create(path("bench"))
@@ -62,11 +62,23 @@ func profileRemote(address, path string) (end func() error, err error) {
 		if err != nil {
 			return err
 		}
-		defer response.Body.Close()
-		data, err := io.ReadAll(response.Body)
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("no profile from %s: %s", address, data)
-		}
-		return errors.Join(err, os.WriteFile(path, data, 0o644))
+		return saveProfile(response, path)
 	}, err
+}
+
+func saveHeap(address, path string) error {
+	response, err := http.Get("http://" + address + "/debug/pprof/heap?gc=1")
+	if err != nil {
+		return err
+	}
+	return saveProfile(response, path)
+}
+
+func saveProfile(response *http.Response, path string) error {
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("no profile for %s: %s", path, data)
+	}
+	return errors.Join(err, os.WriteFile(path, data, 0o644))
 }

@@ -24,6 +24,8 @@ type trial struct {
 	n      int
 	folder string
 	name   string // fit for a file
+	// under is a program, with its arguments, that starts each scheduler and becomes it.
+	under []string
 }
 
 // spawnTrial runs a series of the plan once, and returns when all of its processes are gone.
@@ -63,7 +65,7 @@ func runAsTrial(ctx context.Context, o *options, args []string) error {
 	s := &plan[index]
 	t := &trial{options: o, n: s.scenario.size, folder: args[2], name: notInFileName.ReplaceAllString(s.String()+" "+args[1], "-")}
 
-	limit := cmp.Or(s.scenario.timeout, defaultTimeout) + time.Duration(o.seconds)*time.Second + o.lead
+	limit := cmp.Or(s.scenario.timeout, defaultTimeout) + time.Duration(o.seconds)*time.Second + o.lead + o.idle
 	ctx, cancel := context.WithCancelCause(ctx)
 	time.AfterFunc(limit, func() { cancel(fmt.Errorf("gave up after %v", limit)) })
 

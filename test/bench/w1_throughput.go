@@ -30,16 +30,22 @@ func measureThroughput(ctx context.Context, t *trial) ([]figure, error) {
 	if err := cmp.Or(t.Work(ctx, func(int, time.Time) { started.Add(1) }), sleep(ctx, time.Second)); err != nil {
 		return nil, err
 	}
+	return t.timeRuns(ctx, t.n, &started, func() error { return t.SubmitMany(ctx, t.n, time.Time{}) })
+}
+
+// timeRuns measures from the call of submit until n runs are recorded as completed. The rate is the first figure.
+// started counts the calls of the handler, or is nil if that runs in another process.
+func (t *trial) timeRuns(ctx context.Context, n int, started *atomic.Int64, submit func() error) ([]figure, error) {
 	m, err := t.startMeter()
 	if err != nil {
 		return nil, err
 	}
 	begin := time.Now()
-	if err := t.SubmitMany(ctx, t.n, time.Time{}); err != nil {
+	if err := submit(); err != nil {
 		return nil, err
 	}
 	// Counting costs the servers something, so it begins only when the count can be full.
-	if err := until(ctx, "every run to start", func() bool { return started.Load() >= int64(t.n) }); err != nil {
+	if err := until(ctx, "every run to start", func() bool { return started == nil || started.Load() >= int64(n) }); err != nil {
 		return nil, err
 	}
 	var elapsed time.Duration
@@ -48,11 +54,11 @@ func measureThroughput(ctx context.Context, t *trial) ([]figure, error) {
 		var done int
 		elapsed = time.Since(begin)
 		done, countErr = t.Completed(ctx)
-		return countErr != nil || done >= t.n
+		return countErr != nil || done >= n
 	})
 	if err := cmp.Or(countErr, err); err != nil {
 		return nil, err
 	}
 	used, err := m.stop()
-	return append([]figure{{runsPerSecond, float64(t.n) / elapsed.Seconds()}}, used.perRun(t.n)...), err
+	return append([]figure{{runsPerSecond, float64(n) / elapsed.Seconds()}}, used.perRun(n)...), err
 }

@@ -30,7 +30,6 @@ func measureCronLag(ctx context.Context, t *trial) ([]figure, error) {
 	return t.watchFires(ctx, fires, cmp.Or(t.seconds, 20))
 }
 
-// watchFires takes a fire for missed if it has not started five seconds after the window.
 func (t *trial) watchFires(ctx context.Context, fires *fireLog, seconds int) ([]figure, error) {
 	if err := fires.awaitFirst(ctx); err != nil {
 		return nil, err
@@ -46,8 +45,7 @@ func (t *trial) watchFires(ctx context.Context, fires *fireLog, seconds int) ([]
 	if err := sleepUntil(ctx, time.Unix(w.to, 0)); err != nil {
 		return nil, err
 	}
-	err = until(ctx, "the last fires", func() bool { return fires.missed(w) == 0 || time.Now().Unix() >= w.to+5 })
-	if err != nil {
+	if err := fires.awaitLast(ctx, w); err != nil {
 		return nil, err
 	}
 	counts, ran := fires.counts(w), fires.ran(w)

@@ -10,8 +10,15 @@ import (
 	"time"
 )
 
-// workloads are run and printed in this order. Each has a file of its own.
-var workloads = []workload{throughput, cronLag, burst, latency, idle, policies, alerts, flows, applying, bridged, history, failover, clusterThroughput}
+// groups has every workload, in the order in which they are run and printed. Each has a file of its own.
+var groups = []struct {
+	name      string
+	workloads []workload
+}{
+	{"peers", []workload{throughput, cronLag, burst, latency, idle, failover, clusterThroughput}},
+	{"features", []workload{policies, alerts, flows, applying, bridged, history}},
+	{"width", []workload{manyJobs, manyApps, manyWorkers, singleCalls, largeParams, logLines, scripts, slotBound, delayed, commands, slowDisk}},
+}
 
 // A workload is one table of the report.
 type workload struct {
@@ -44,16 +51,40 @@ type series struct {
 
 func (s *series) String() string { return fmt.Sprintf("%s, %s, %s", s.Workload, s.Case, s.System) }
 
-func workloadNames() (names []string) {
-	for _, w := range workloads {
-		names = append(names, w.name)
+// atSizes is one scenario of jetjob alone for each size, or for that of -n.
+func atSizes(o *options, what string, sizes []int, run func(context.Context, *trial) ([]figure, error), targets ...target) (all []scenario) {
+	if o.size > 0 {
+		sizes = []int{o.size}
 	}
-	return names
+	for _, n := range sizes {
+		all = append(all, scenario{name: count(n, what), size: n, systems: jetjobAlone, timeout: 10 * time.Minute, run: run, targets: targets})
+	}
+	return all
+}
+
+// chosenWorkloads reads a list of workloads and groups.
+func chosenWorkloads(list string) (chosen []workload, err error) {
+	var known []string
+	for _, g := range groups {
+		known = append(known, g.name)
+		for _, w := range g.workloads {
+			known = append(known, w.name)
+		}
+	}
+	only, err := choose("-only", list, known)
+	for _, g := range groups {
+		for _, w := range g.workloads {
+			if slices.Contains(only, g.name) || slices.Contains(only, w.name) {
+				chosen = append(chosen, w)
+			}
+		}
+	}
+	return chosen, err
 }
 
 // newPlan lists the series that the options select. A trial's process works out the same list.
 func newPlan(o *options) (plan []series, err error) {
-	only, wrongOnly := choose("-only", o.only, workloadNames())
+	workloads, wrongOnly := chosenWorkloads(o.only)
 	chosen, wrongSystems := choose("-systems", o.systems, systemNames)
 	if err := cmp.Or(wrongOnly, wrongSystems); err != nil {
 		return nil, err
@@ -64,7 +95,7 @@ func newPlan(o *options) (plan []series, err error) {
 	for _, w := range workloads {
 		for _, s := range w.scenarios(o) {
 			for _, system := range s.systems {
-				if slices.Contains(only, w.name) && slices.Contains(chosen, system) && strings.Contains(s.name, o.match) {
+				if slices.Contains(chosen, system) && strings.Contains(s.name, o.match) {
 					plan = append(plan, series{Workload: w.name, Case: s.name, System: system, title: w.title, scenario: s})
 				}
 			}
