@@ -59,6 +59,7 @@ type Config struct {
 	WorkerGoneAfter time.Duration
 
 	Access AccessConfig
+	Traces TraceConfig
 
 	Version string
 	Log     *zap.Logger
@@ -109,6 +110,7 @@ func (c *Config) cluster() *embedded.Cluster {
 
 func (c *Config) core() core.Config {
 	config := core.DefaultConfig()
+	config.TraceRatio = c.Traces.ratio()
 	config.MisfireAfter = cmp.Or(c.MisfireAfter, config.MisfireAfter)
 	if gone := c.WorkerGoneAfter; gone != 0 {
 		config.AbsentFor, config.SilentFor, config.PingEvery = gone, 6*gone, min(config.PingEvery, gone/3)

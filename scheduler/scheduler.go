@@ -94,6 +94,7 @@ type parts struct {
 	history               *history.Store
 	engine                *engine.Engine
 	access                service.Access
+	monitors              monitors
 }
 
 func (p *parts) open(ctx context.Context) (err error) {
@@ -110,12 +111,13 @@ func (p *parts) open(ctx context.Context) (err error) {
 	if err := p.openAccess(ctx); err != nil {
 		return err
 	}
+	p.monitors = p.newMonitors()
 	return p.patiently(ctx, func() (err error) {
 		p.engine, err = streams.Hedge(ctx, func(ctx context.Context) (*engine.Engine, error) {
 			return engine.New(ctx, engine.Config{
 				JS: b.js, Node: p.name, Alone: b.server != nil && config.cluster() == nil,
 				Core: config.core(), History: p.history, CheckpointBytes: config.CheckpointBytes, Log: config.Log,
-				Alerts: p.alerter(), Room: p.guard.Room, AuditMaxBytes: config.Access.AuditMaxBytes,
+				Alerts: p.alerter(), Observers: p.monitors.observers(), Room: p.guard.Room, AuditMaxBytes: config.Access.AuditMaxBytes,
 			})
 		})
 		return err
@@ -146,13 +148,14 @@ func (p *parts) patiently(ctx context.Context, step func() error) error {
 func (p *parts) run(ctx, working context.Context, stop func()) error {
 	config, b := p.config, p.bus
 	p.front.open(httpapi.New(service.New(service.Config{
-		Engine: p.engine, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
+		Engine: p.engine, Meter: p.monitors.meter, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
 		Alerts: &alert.Client{Conn: b.js.Conn(), Engine: p.engine}, AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs, Access: p.access,
 	}), config.Log))
 
 	group, alive := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.history.Run(working) })
 	group.Go(func() error { return p.engine.Run(working) })
+	group.Go(func() error { return p.monitors.run(working) })
 	group.Go(func() error { return outputs.Serve(alive, b.js.Conn(), p.engine, p.history) })
 	group.Go(func() error { return b.expel(alive) })
 	group.Go(func() error { return p.sweepAccess(alive) })

@@ -132,8 +132,9 @@ type Particulars struct {
 	Parents   []job.Parent    `json:"parents,omitempty"`
 	FanOut    bool            `json:"fan_out,omitempty"`
 	Backfill  int64           `json:"backfill,omitempty"`
-	// Inherited is job.Run's.
-	Inherited json.RawMessage `json:"inherited,omitempty"`
+	// Traceparent and Inherited are job.Run's.
+	Traceparent string          `json:"traceparent,omitempty"`
+	Inherited   json.RawMessage `json:"inherited,omitempty"`
 	// Only lists the shards to run, out of Shards, when a re-run repeats the failed ones.
 	Only   []int `json:"only,omitempty"`
 	Shards int   `json:"shards,omitempty"`

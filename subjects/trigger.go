@@ -107,6 +107,8 @@ type Start struct {
 	Retries int  `json:"retries,omitempty"` // earlier attempts of this shard
 	Shard   int  `json:"shard,omitempty"`
 	Shards  int  `json:"shards,omitempty"` // zero means one
+	// Traceparent is the W3C context of the attempt's span, if its run is traced.
+	Traceparent string `json:"traceparent,omitempty"`
 	// Params stand in for those of the Work.
 	Params json.RawMessage `json:"params,omitempty"`
 	// Parents are the runs that this one follows, and Parent is the one whose end started it. Input is

@@ -87,7 +87,7 @@ func (a *attempt) describe() {
 		ID: start.Run, App: a.executor.app, Job: work.Job, Handler: work.Handler, Revision: work.Revision,
 		ScheduledAt: start.ScheduledAt.Time(), Attempt: start.Retries + 1,
 		Shard: Shard{Index: start.Shard, Total: max(start.Shards, 1)}, Fence: start.ID,
-		Parents: start.Parents, Parent: start.Parent, Input: start.Input, Item: start.Item,
+		Parents: start.Parents, Parent: start.Parent, Input: start.Input, Item: start.Item, Traceparent: start.Traceparent,
 		Log: a.log.Logger(), Action: work.Action, attempt: a,
 	}
 }

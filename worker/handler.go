@@ -29,7 +29,7 @@ func (h Handler) Name() string { return h.name }
 // Next is the rest of an attempt: further middleware, then decoding, set-up and the handler.
 type Next func(ctx context.Context, run *Info) error
 
-// Middleware wraps attempts. It must pass on the *Info that it was given, and may change its Log.
+// Middleware wraps attempts. It must pass on the *Info that it was given, and may change its Log and Traceparent.
 type Middleware func(next Next) Next
 
 // HandlerOption adjusts a handler.

@@ -51,6 +51,10 @@ type Info struct {
 	// Item is this shard's item of the parent's list, in a fan-out. There is then no Input.
 	Item json.RawMessage
 
+	// Traceparent is the W3C trace context to pass on to what the handler calls. It is empty unless
+	// the run is traced. Package workerotel makes a span of it.
+	Traceparent string
+
 	// Log writes to the attempt's central log. Its Fatal fails the attempt, not the process.
 	Log *zap.Logger
 	// Action is set for built-in handlers. Attempts share it, so it must not be changed.

@@ -39,6 +39,7 @@ type grammar struct {
 	Pprof string `placeholder:"ADDR" help:"Serve Go's profiles under /debug/pprof/ on this loopback address. They need no token."`
 
 	AccessFlags
+	TraceFlags
 	program.TLSFlags
 	program.NATSFlags
 	program.LogFlags
@@ -70,6 +71,9 @@ func (g *grammar) Run(ctx context.Context) error {
 		DiskReserve:  int64(g.DiskReserve),
 		MisfireAfter: g.MisfireAfter, WorkerGoneAfter: g.WorkerGoneAfter,
 		Version: program.Version(), Log: g.Logger(),
+	}
+	if config.Traces, err = g.traces(ctx); err != nil {
+		return err
 	}
 	if config.Access, err = g.access(); err != nil {
 		return err

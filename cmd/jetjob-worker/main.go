@@ -32,6 +32,8 @@ type grammar struct {
 	Drain     time.Duration     `default:"${drain}" help:"How long running attempts may go on after a signal or a drain."`
 	KillGrace time.Duration     `default:"${kill_grace}" help:"The time between asking processes to stop and killing them."`
 
+	MetricsListen string `placeholder:"[HOST:]PORT" help:"Serve Prometheus metrics at /metrics, with no token. The host is loopback unless you name one."`
+
 	program.NATSFlags
 	program.LogFlags
 }
@@ -87,6 +89,11 @@ func (g *grammar) Run(ctx context.Context) error {
 	if config.NATSOptions, err = g.NATSOptions(g.NATSURL); err != nil {
 		return err
 	}
+	stopMetrics, err := serveMetrics(ctx, g.MetricsListen, &config)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
 	w, err := worker.New(config, handlers...)
 	if err != nil {
 		return err

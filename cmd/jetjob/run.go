@@ -15,6 +15,7 @@ type runCommands struct {
 	List   runList   `cmd:"" help:"List runs, newest first." example:"jetjob run list --job billing/settle --status failed,timed_out --since 24h"`
 	Get    runGet    `cmd:"" help:"Show a run with its timeline, attempts and results." example:"jetjob run get 1893456000000042"`
 	Logs   runLogs   `cmd:"" help:"Print a run's log." example:"jetjob run logs 1893456000000042 --follow --shard 0"`
+	Watch  runWatch  `cmd:"" help:"Print runs as they end." example:"jetjob run watch --app billing --status failed,timed_out,lost\njetjob run watch --cursor oldest --no-follow -o json"`
 	Cancel runCancel `cmd:"" help:"Stop one run. It is not retried." example:"jetjob run cancel 1893456000000042 --wait"`
 	Rerun  runRerun  `cmd:"" help:"Repeat a run, with its time and parameters." example:"jetjob run rerun 1893456000000042 --failed --wait"`
 	Mark   runMark   `cmd:"" help:"Declare that a run which ended otherwise has succeeded." example:"jetjob run mark 1893456000000042 --reason 'loaded by hand' --dependants start"`

@@ -1,17 +1,12 @@
 package client
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"iter"
 	"net/http"
 	"strconv"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -20,24 +15,12 @@ import (
 func (c *Client) Logs(ctx context.Context, id int64, q api.LogQuery) iter.Seq2[job.LogLine, error] {
 	return func(yield func(job.LogLine, error) bool) {
 		q := q
-		read := func() (struct{}, error) {
-			r := logRequest(id, q)
-			var streamErr error // kept from send, which would try the next address from the old position
-			err := c.send(ctx, r, func(response *http.Response) error {
-				streamErr = readLog(ctx, r, response, func(line job.LogLine) bool {
-					q.From = api.After(line)
-					return yield(line, nil)
-				})
-				return nil
+		err := c.stream(ctx, q.Follow, func() request { return logRequest(id, q) }, func(r request, response *http.Response) error {
+			return readLines(ctx, r, response, func(line job.LogLine) bool {
+				q.From = api.After(line)
+				return yield(line, nil)
 			})
-			return struct{}{}, errors.Join(err, streamErr)
-		}
-		var err error
-		if q.Follow {
-			_, err = persist(ctx, read)
-		} else {
-			_, err = read()
-		}
+		})
 		if err != nil {
 			yield(job.LogLine{}, err)
 		}
@@ -53,31 +36,4 @@ func logRequest(id int64, q api.LogQuery) request {
 		r.query["shard"] = strconv.Itoa(*q.Shard)
 	}
 	return r
-}
-
-// readLog returns nil at the end of the log, or when each wants no more.
-func readLog(ctx context.Context, r request, response *http.Response, each func(job.LogLine) bool) error {
-	lines := bufio.NewReaderSize(response.Body, 64<<10)
-	for {
-		text, err := lines.ReadBytes('\n')
-		if err == io.EOF && len(text) == 0 {
-			return nil
-		}
-		if err != nil {
-			return broken(ctx, r, response.Request.URL, err)
-		}
-		var record struct {
-			job.LogLine
-			api.LogFailure
-		}
-		if err := subjects.Unmarshal(text, &record); err != nil {
-			return fmt.Errorf("%s did not send a log: %w", response.Request.URL.Host, err)
-		}
-		if record.Problem != nil {
-			return record.Problem.Err()
-		}
-		if !each(record.LogLine) {
-			return nil
-		}
-	}
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/subjects"
@@ -185,6 +186,7 @@ func (c *Client) sendTo(ctx context.Context, address string, r request, body []b
 		return err
 	}
 	out.Header.Set("Authorization", c.authorization)
+	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(out.Header))
 	if body != nil {
 		out.Header.Set("Content-Type", "application/json")
 	}

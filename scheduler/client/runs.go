@@ -33,16 +33,20 @@ func (c *Client) TriggerMany(ctx context.Context, triggers []job.Trigger) ([]job
 // Runs walks the runs that the filter selects, newest first: as many as its Limit, or all if that
 // is zero. They come without parameters, inputs, errors and outputs, which Run gives.
 func (c *Client) Runs(ctx context.Context, filter job.RunFilter) iter.Seq2[*job.Run, error] {
-	statuses := make([]string, len(filter.Statuses))
-	for i, status := range filter.Statuses {
-		statuses[i] = string(status)
-	}
 	return pages[*job.Run](ctx, c, max(filter.Limit, 0), func() request {
 		return get(query{
-			"app": filter.App, "job": filter.Job, "status": strings.Join(statuses, ","), "worker": filter.Worker,
+			"app": filter.App, "job": filter.Job, "status": statusList(filter.Statuses), "worker": filter.Worker,
 			"since": instant(filter.Since), "until": instant(filter.Until), "flow": number(filter.Flow), "cursor": number(filter.Before),
 		}, "runs")
 	})
+}
+
+func statusList(statuses []job.Status) string {
+	names := make([]string, len(statuses))
+	for i, status := range statuses {
+		names[i] = string(status)
+	}
+	return strings.Join(names, ",")
 }
 
 // Run gets one run.

@@ -62,6 +62,8 @@ type Run struct {
 	Backfill int64    `json:"backfill,omitempty"`
 	Mark     *Mark    `json:"mark,omitempty" doc:"Set if someone declared it to have succeeded."`
 
+	Traceparent string `json:"traceparent,omitempty" doc:"The W3C context of the span that it descends from: a caller's, or another run's."`
+
 	ScheduledAt time.Time `json:"scheduled_at"`
 	CreatedAt   time.Time `json:"created_at"`
 	StartedAt   time.Time `json:"started_at,omitzero"`

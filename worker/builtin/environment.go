@@ -16,8 +16,13 @@ import (
 func (a *attempt) environment(outputFile, parentsFile string) ([]string, error) {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		// A stale PWD would name the worker's directory, not the program's.
-		return strings.HasPrefix(strings.ToUpper(entry), "JETJOB_") || a.config.WorkDir != "" && strings.HasPrefix(entry, "PWD=")
+		// The worker's own trace is not the run's.
+		return strings.HasPrefix(entry, "TRACEPARENT=") || strings.HasPrefix(entry, "TRACESTATE=") ||
+			strings.HasPrefix(strings.ToUpper(entry), "JETJOB_") || a.config.WorkDir != "" && strings.HasPrefix(entry, "PWD=")
 	})
+	if a.Traceparent != "" {
+		env = append(env, "TRACEPARENT="+a.Traceparent)
+	}
 	for name, value := range a.secrets {
 		env = append(env, name+"="+value)
 	}

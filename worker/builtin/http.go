@@ -85,6 +85,9 @@ func (a *attempt) request(ctx context.Context) (*http.Request, error) {
 	}
 	request.Header.Set("User-Agent", "jetjob")
 	request.Header.Set("Idempotency-Key", a.IdempotencyKey())
+	if a.Traceparent != "" {
+		request.Header.Set("Traceparent", a.Traceparent)
+	}
 	if ownBody && a.Item != nil {
 		request.Header.Set(itemHeader, a.escapedItem())
 	}

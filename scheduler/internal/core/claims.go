@@ -93,7 +93,7 @@ func (l *Leader) answer(w *worker, out *Output) {
 	}
 	t := &subjects.Trigger{Header: subjects.Current, Epoch: l.state.epoch, At: l.now, Name: w.beat.Name, Claim: claim.Number, Holder: claim.Holder}
 	l.state.trigger(w, t)
-	frame := triggerBuilder{trigger: t, scripts: claim.Scripts}
+	frame := triggerBuilder{trigger: t, ratio: l.config.TraceRatio, scripts: claim.Scripts}
 	granted := 0
 	for ; len(w.offers) > 0 && frame.size < entryBudget; w.offers = w.offers[1:] {
 		if w.offers[0].void() {

@@ -1,6 +1,10 @@
 package core
 
-import "time"
+import (
+	"time"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
 
 // Config holds the timings and bounds of a Leader. Start from DefaultConfig.
 type Config struct {
@@ -22,6 +26,9 @@ type Config struct {
 	MaxWaitingFires   int // of a job
 	MaxSubmitted      int // live runs of an app that no schedule made
 	MaxSubmittedBytes int64
+
+	// TraceRatio is zero unless spans are exported.
+	TraceRatio job.TraceRatio
 }
 
 // DefaultConfig returns the documented values.

@@ -159,7 +159,7 @@ func (l *Leader) decide(sc *scope, child *jobState, cause *job.Run) {
 	case p.met > 0 && (anyOne || p.wrong == nil && p.missing == nil):
 		l.startStep(sc, child, p, cause)
 	case !decided && p.wrong != nil && (!anyOne || p.missing == nil):
-		r := l.openStep(sc, child, &subjects.Particulars{Origin: cause.ID, Parents: p.ended})
+		r := l.openStep(sc, child, &subjects.Particulars{Origin: cause.ID, Parents: p.ended, Traceparent: l.belowEnded(cause)})
 		l.skipStep(sc, r, &job.Reason{Code: job.ReasonParent, Run: p.wrong.Run, Names: []string{p.wrong.Job}, Text: string(p.wrong.Status)})
 	}
 }
@@ -180,7 +180,7 @@ func (l *Leader) skipStep(sc *scope, r *run, reason *job.Reason) {
 
 func (l *Leader) startStep(sc *scope, child *jobState, p parentage, cause *job.Run) {
 	after := child.spec().After
-	from := &subjects.Particulars{Origin: cause.ID, Parents: p.ended}
+	from := &subjects.Particulars{Origin: cause.ID, Parents: p.ended, Traceparent: l.belowEnded(cause)}
 	if len(after.Jobs) == 1 {
 		from.Input = outputOf(cause)
 	}

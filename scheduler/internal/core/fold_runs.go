@@ -170,7 +170,7 @@ func (r *run) countUnstarted(sign int) {
 func weigh(params []byte, p *subjects.Particulars) int {
 	size := len(params)
 	if p != nil {
-		size += 128 + len(p.Input) + textSize(p.RouteKey) + textSize(p.Workers...) + 6*len(p.Only) + sizeOfFields*len(p.Parents)
+		size += 128 + 2*len(p.Traceparent) + len(p.Input) + len(p.Inherited) + textSize(p.RouteKey) + textSize(p.Workers...) + 6*len(p.Only) + sizeOfFields*len(p.Parents)
 	}
 	return size
 }

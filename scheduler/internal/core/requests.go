@@ -29,6 +29,8 @@ type Apply struct {
 	ExpectCalendars []int           `json:"expect_calendars,omitempty"`
 	// Prune deletes the other jobs of the apps of Jobs, but for those that workers declare. Their changes come last.
 	Prune bool `json:"prune,omitempty"`
+	// Apps are valid and distinct. Their changes come last.
+	Apps []job.AppDocument `json:"apps,omitempty"`
 	// Expect, if set, holds for each job the revision that it must be at; 0 means that it must not exist.
 	Expect []int           `json:"expect,omitempty"`
 	By     string          `json:"by"`
@@ -66,9 +68,10 @@ type Delete struct {
 
 // Submit makes one run for each trigger: all of them or none.
 type Submit struct {
-	Triggers []job.Trigger   `json:"triggers"`
-	By       string          `json:"by"`
-	Audit    *job.AuditEntry `json:"audit,omitempty"`
+	Triggers    []job.Trigger   `json:"triggers"`
+	Traceparent string          `json:"traceparent,omitempty"`
+	By          string          `json:"by"`
+	Audit       *job.AuditEntry `json:"audit,omitempty"`
 }
 
 // Rerun repeats a run that has ended. RerunOf makes one.
@@ -117,6 +120,7 @@ func RerunOf(past *job.Run, failedOnly bool, by string) (Rerun, error) {
 		Job: past.Ref(), ScheduledAt: subjects.At(past.ScheduledAt), Params: past.Params, By: by,
 		Particulars: subjects.Particulars{Origin: past.ID, Input: past.Input, RouteKey: past.RouteKey, Workers: past.Workers, Parents: past.Parents},
 	}
+	again.Particulars.Traceparent = past.Traceparent // the Leader puts the new run below the past one
 	if past.FanOut {
 		again.Particulars.FanOut, again.Particulars.Shards = true, max(past.Shards, 1)
 	}

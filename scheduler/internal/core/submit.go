@@ -8,7 +8,7 @@ import (
 // Submit opens a run for each trigger: for all of them or, with an error, for none.
 func (l *Leader) Submit(now Millis, req Submit) ([]job.Receipt, error) {
 	l.now = now
-	jobs, err := l.checkSubmit(req.Triggers)
+	jobs, err := l.checkSubmit(req.Triggers, req.Traceparent)
 	if err != nil {
 		return nil, err
 	}
@@ -19,7 +19,7 @@ func (l *Leader) Submit(now Millis, req Submit) ([]job.Receipt, error) {
 			receipts[i] = job.Receipt{Run: id, Repeat: true}
 			continue
 		}
-		o := subjects.Opening{Cause: job.CauseManual, By: req.By, Params: t.Params, Key: t.Key, Particulars: l.particularsOf(t)}
+		o := subjects.Opening{Cause: job.CauseManual, By: req.By, Params: t.Params, Key: t.Key, Particulars: l.particularsOf(t, req.Traceparent)}
 		if o.Particulars != nil {
 			o.ScheduledAt = o.Particulars.NotBefore
 		}
@@ -31,18 +31,18 @@ func (l *Leader) Submit(now Millis, req Submit) ([]job.Receipt, error) {
 	return receipts, nil
 }
 
-func (l *Leader) particularsOf(t *job.Trigger) *subjects.Particulars {
+func (l *Leader) particularsOf(t *job.Trigger, traceparent string) *subjects.Particulars {
 	notBefore := subjects.At(t.At)
 	if t.Delay > 0 {
 		notBefore = l.after(t.Delay.Std())
 	}
-	if notBefore == 0 && t.RouteKey == "" && len(t.Workers) == 0 {
+	if notBefore == 0 && t.RouteKey == "" && len(t.Workers) == 0 && traceparent == "" {
 		return nil
 	}
-	return &subjects.Particulars{NotBefore: notBefore, RouteKey: t.RouteKey, Workers: t.Workers}
+	return &subjects.Particulars{NotBefore: notBefore, RouteKey: t.RouteKey, Workers: t.Workers, Traceparent: traceparent}
 }
 
-func (l *Leader) checkSubmit(triggers []job.Trigger) ([]*jobState, error) {
+func (l *Leader) checkSubmit(triggers []job.Trigger, traceparent string) ([]*jobState, error) {
 	type load struct{ runs, bytes int }
 	loads := map[*app]*load{}
 	jobs := make([]*jobState, len(triggers))
@@ -65,7 +65,7 @@ func (l *Leader) checkSubmit(triggers []job.Trigger) ([]*jobState, error) {
 			continue
 		}
 		added.runs++
-		added.bytes += weigh(t.Params, l.particularsOf(t))
+		added.bytes += weigh(t.Params, l.particularsOf(t, traceparent))
 		if err := l.checkRoom(j.app, added.runs, added.bytes); err != nil {
 			return nil, &job.ItemError{Index: i, Err: err}
 		}
@@ -112,7 +112,9 @@ func (l *Leader) checkRerun(req *Rerun) (*jobState, error) {
 }
 
 func (l *Leader) openRerun(j *jobState, req *Rerun) *run {
-	return l.open(j, subjects.Opening{Cause: job.CauseRerun, By: req.By, ScheduledAt: req.ScheduledAt, Params: req.Params, Particulars: new(req.Particulars)})
+	p := req.Particulars
+	p.Traceparent = l.below(p.Traceparent, j.uid(), p.Origin)
+	return l.open(j, subjects.Opening{Cause: job.CauseRerun, By: req.By, ScheduledAt: req.ScheduledAt, Params: req.Params, Particulars: &p})
 }
 
 // Cancel ends a waiting run, or has a running one stopped. It knows only live runs.

@@ -15,6 +15,7 @@ type triggerBuilder struct {
 	jobs    []*jobState
 	scripts []string // hashes of those that the worker has, or gets with this trigger
 	size    int
+	ratio   job.TraceRatio
 }
 
 // add returns nil if the attempt does not fit any more.
@@ -23,6 +24,7 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 	start := subjects.Start{
 		ID: id, Run: r.id, ScheduledAt: r.scheduledAt, Fire: r.cause == job.CauseSchedule,
 		Retries: len(sh.attempts), Shard: sh.index, Params: r.params, Input: r.particular().Input,
+		Traceparent: r.attemptTraceparent(b.ratio, id),
 	}
 	if r.total > 1 {
 		start.Shards = r.total
@@ -36,7 +38,7 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 		start.Input, start.Item = nil, r.item(sh.index)
 	}
 	r.expandParams(&start)
-	size := sizeOfFields + len(start.Params) + len(start.Input) + len(start.Item) + sizeOfFields*len(start.Parents)
+	size := sizeOfFields + 2*len(start.Traceparent) + len(start.Params) + len(start.Input) + len(start.Item) + sizeOfFields*len(start.Parents)
 	if b.needsWork(r) {
 		work, shared := b.newWork(j)
 		if size += shared + r.expandWork(&work); b.size > 0 && b.size+size > entryBudget {

@@ -21,7 +21,7 @@ func (r *run) view() *job.Run {
 		ScheduledAt: r.scheduledAt.Time(), CreatedAt: r.createdAt.Time(),
 		Params: r.params, Input: p.Input, RouteKey: p.RouteKey, Workers: p.Workers, Only: p.Only,
 		Flow: p.Flow, Parents: p.Parents, FanOut: p.FanOut, Backfill: p.Backfill, Inherited: p.Inherited,
-		Attempts: r.allAttempts(),
+		Traceparent: p.Traceparent, Attempts: r.allAttempts(),
 	}
 	if r.total > 1 {
 		v.Shards = r.total

@@ -91,6 +91,14 @@ func (g *Guard) Room() error {
 	}
 }
 
+// Free is the free space when it was last measured. It never blocks.
+func (g *Guard) Free() (bytes int64, known bool) {
+	if g == nil {
+		return 0, false
+	}
+	return g.free.Load(), true
+}
+
 // AwaitRoom returns once the store may be opened. Recovering a stream takes room too.
 func (g *Guard) AwaitRoom(ctx context.Context) error {
 	for first := true; !g.mayOpen(); first = false {

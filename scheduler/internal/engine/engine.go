@@ -30,7 +30,8 @@ type Config struct {
 	Core    core.Config
 	History *history.Store
 	// Alerts may be nil.
-	Alerts Alerter
+	Alerts    Alerter
+	Observers []Observer
 	// Room, if set, says why the disk has no room for new work. It must not block.
 	Room func() error
 	// CheckpointBytes is how much journal may pile up before a checkpoint. Default 64 MiB.

@@ -46,6 +46,7 @@ type commit struct {
 
 	position uint64
 	bytes    int64
+	took     time.Duration
 	err      error
 }
 
@@ -93,6 +94,7 @@ func (t *term) begin(ctx context.Context, inbox uint64) {
 	t.group.Go(func() error { return t.readInbox(ctx, inbox) })
 	t.group.Go(func() error { return t.mirror.run(ctx) })
 	t.group.Go(func() error { return t.alert(ctx) })
+	t.startObservers(ctx)
 	t.group.Go(func() error {
 		t.config.History.Lead(ctx)
 		return nil
@@ -249,12 +251,16 @@ func (t *term) write(ctx context.Context, c *commit) error {
 		return err
 	}
 	c.position, c.bytes = c.after+uint64(len(messages)), size
-	return t.append(ctx, c.after, messages)
+	began := time.Now()
+	err = t.append(ctx, c.after, messages)
+	c.took = time.Since(began)
+	return err
 }
 
 // release does what had to wait until the commit was on disk.
 func (t *term) release(c *commit) {
 	if c.position > c.after {
+		t.observe(c)
 		t.stored(c.after+uint64(len(c.out.Entries)), c.out.Facts)
 		t.stored(c.position, subjects.Facts{})
 		t.announce(c.position)

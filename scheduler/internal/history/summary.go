@@ -62,6 +62,7 @@ func codeSummary(c *codec, r *job.Run) {
 	instant(c, &r.EndedAt)
 	optional(c, &r.Gap, codeGap)
 	text(c, &r.RouteKey)
+	text(c, &r.Traceparent)
 	list(c, &r.Workers, text)
 	number(c, &r.Shards)
 	list(c, &r.Only, number)

@@ -31,7 +31,7 @@ func (rec *record) weight() int {
 
 func runWeight(r *job.Run) int {
 	n := runFields + len(r.Params) + len(r.Input) + numberWeight*len(r.Only) + stepWeight(r) +
-		textWeight(r.App, r.Job, r.By, r.RouteKey) + textWeight(r.Workers...)
+		textWeight(r.App, r.Job, r.By, r.RouteKey) + traceWeight(r) + textWeight(r.Workers...)
 	if why := r.Reason; why != nil {
 		n += otherFields + textWeight(why.By, why.Text, why.Message) + textWeight(why.Names...) + numberWeight*len(why.Shards)
 	}
@@ -39,6 +39,13 @@ func runWeight(r *job.Run) int {
 		n += attemptWeight(&r.Attempts[i])
 	}
 	return n
+}
+
+func traceWeight(r *job.Run) int {
+	if r.Traceparent == "" {
+		return 0
+	}
+	return textWeight(r.Traceparent) + len(`"traceparent":`)
 }
 
 func attemptWeight(a *job.Attempt) int {

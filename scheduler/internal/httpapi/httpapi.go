@@ -37,7 +37,7 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 	mux := http.NewServeMux()
 	prefix := svc.PublicURL().Path
 	s := &server{service: svc, log: log, api: humago.New(mux, config(svc.Version(), prefix))}
-	s.api.UseMiddleware(s.authenticate)
+	s.api.UseMiddleware(joinTrace, s.authenticate)
 	s.appRoutes()
 	s.jobRoutes()
 	s.groupRoutes()
@@ -47,6 +47,8 @@ func New(svc *service.Service, log *zap.Logger) http.Handler {
 	s.flowRoutes()
 	s.backfillRoutes()
 	s.logRoute()
+	s.eventRoute()
+	s.metricsRoutes(mux)
 	s.alertRoutes()
 	s.sessionRoutes()
 	s.userRoutes()

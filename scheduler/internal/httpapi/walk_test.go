@@ -112,6 +112,9 @@ var rules = map[string][]rule{
 	"rerun":      {{api.Operator, "POST /runs/RUN/rerun", 0}},
 	"list-days":  {{signedIn, "GET /days", 0}, {api.Viewer, "GET /days?app=vault", 0}},
 
+	"read-events": {{signedIn, "GET /events?cursor=oldest", 0}, {api.Viewer, "GET /events?app=vault&cursor=oldest", 0}},
+	"get-metrics": {{signedIn, "GET /metrics", 0}},
+
 	"get-flow":        {{api.Viewer, "GET /runs/RUN/flow", 0}},
 	"resume-flow":     {{api.Operator, "POST /runs/RUN/flow/resume", 409}},
 	"cancel-flow":     {{api.Operator, "POST /runs/RUN/flow/cancel", 409}},

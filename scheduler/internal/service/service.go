@@ -14,6 +14,7 @@ import (
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/scheduler/internal/logs"
+	"github.com/jetjob/jetjob/scheduler/internal/metrics"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -26,6 +27,7 @@ type Config struct {
 	// Tokens may be nil, and then only AdminToken is accepted.
 	Tokens *auth.Tokens
 	Alerts *alert.Client
+	Meter  *metrics.Meter
 	// IssuesTokens is false on an existing NATS, where workers use the operator's credentials.
 	IssuesTokens bool
 	AdminToken   string

@@ -29,7 +29,7 @@ func (s *Service) TriggerMany(ctx context.Context, who Principal, triggers []job
 	if err := s.checkTriggerParams(ctx, triggers, now); err != nil {
 		return nil, err
 	}
-	return engine.Submit.Do(ctx, s.cfg.Engine, core.Submit{Triggers: triggers, By: who.Name, Audit: who.did(audit.Trigger, "")})
+	return engine.Submit.Do(ctx, s.cfg.Engine, core.Submit{Triggers: triggers, Traceparent: traceparent(ctx), By: who.Name, Audit: who.did(audit.Trigger, "")})
 }
 
 // Trigger makes one run and returns it, once it has ended or wait has passed.
