@@ -17,7 +17,7 @@ import (
 var (
 	// ErrTaken is what [Seat.Run] returns if another seat holds the worker, or has come to.
 	ErrTaken = errors.New("another process stands in for this worker")
-	// ErrGone, as the cause that ends the context of [Seat.Run], says that the machine is gone.
+	// ErrGone says that the machine is gone, if it is the cause that ends the context of [Seat.Run].
 	ErrGone = errors.New("the worker is gone")
 )
 

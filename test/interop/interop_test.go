@@ -25,7 +25,7 @@ func TestEachExecutor(t *testing.T) {
 				`{app: billing, name: slow, handler: work, timeout: 2s}`,
 				`{app: billing, name: split, handler: work, shards: 3, xxl_job_id: 8}`,
 				`{app: billing, name: child, handler: work, params: child, after: {jobs: [split]}}`,
-				`{app: billing, name: typo, handler: wrok}`)
+				`{app: billing, name: typo, handler: absent}`)
 
 			id := r.trigger("work", `参数"x"`)
 			assert.JSONEq(t, `"job 7 shard 0/1 参数\"x\""`, string(r.expect(id, job.Succeeded).Output))

@@ -167,7 +167,7 @@ func TestARunThatCouldNotBeSentGoesElsewhereForFree(t *testing.T) {
 	b := r.startBridge(func(c *xxljob.Config) { c.LostAfter = time.Minute })
 	dead, live := r.startMock(java24, b), r.startMock(java24, b)
 	r.define(job.Spec{Name: "j", Route: job.RouteFailover, Workers: []string{dead.URL, live.URL}})
-	dead.Server.Close()
+	dead.Close()
 	assert.Equal(t, live.URL, r.expect(r.trigger("j", ""), job.Succeeded).Worker)
 }
 
@@ -187,7 +187,7 @@ func TestARunDoesNotOutliveItsExecutor(t *testing.T) {
 
 	id = r.trigger("j", "wait")
 	m.awaitRun(1)
-	m.Server.Close()
+	m.Close()
 	r.expect(id, job.Lost)
 	r.await("the worker to go", func() bool { return len(r.workers()) == 0 })
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/jetjob/jetjob/subjects/job"
 	"github.com/jetjob/jetjob/worker/xxljob"
@@ -115,7 +116,7 @@ func TestACallbackIsNotAnsweredUntilItIsStored(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 1500*time.Millisecond)
 	defer cancel()
 	assert.False(t, m.tell(ctx, "callback", callback))
-	assert.Error(t, ctx.Err(), "a refusal would make Python report a failure")
+	require.Error(t, ctx.Err(), "a refusal would make Python report a failure")
 	b.cut(false)
 	assert.True(t, m.tell(t.Context(), "callback", callback))
 	r.expect(id, job.Succeeded)

@@ -17,9 +17,12 @@ func (a *attempt) copyLog(ctx context.Context) error {
 	for range maxPages {
 		from := a.copied + 1
 		page, err := a.executor.client.log(ctx, logRequest{LogID: a.run.Fence, LogTime: at, LogTimeIn35: at, From: from})
-		// For a log that it does not have, Python sends a complaint as if it were the next line.
-		if unknown := a.dialect == python && page.To == from && !page.End; err != nil || page.To < from || unknown {
+		if err != nil {
 			return err
+		}
+		// For a log that it does not have, Python sends a complaint as if it were the next line.
+		if unknown := a.dialect == python && page.To == from && !page.End; page.To < from || unknown {
+			break
 		}
 		a.copied = page.To
 		if a.dialect == java {

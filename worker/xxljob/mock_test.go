@@ -63,7 +63,7 @@ func (r *rig) newMock(dialect string, admin *bridge) *mock {
 	m := &mock{rig: r, dialect: dialect, admin: admin.url}
 	m.Server = httptest.NewServer(m)
 	r.Cleanup(func() {
-		m.Server.Close()
+		m.Close()
 		m.calls.Wait()
 	})
 	return m

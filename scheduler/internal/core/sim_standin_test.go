@@ -12,10 +12,10 @@ import (
 
 // standIn is the process that speaks for a shared simWorker. The worker's executions outlive it.
 type standIn struct {
-	holder    string // empty for a worker that is not shared
-	first     int64  // 0 while it bids
-	inherit   bool
-	inherited []int64
+	holder     string // empty for a worker that is not shared
+	first      int64  // 0 while it bids
+	inherit    bool
+	inherited  []int64
 	generation int
 }
 
