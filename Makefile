@@ -4,8 +4,30 @@ PKGS ?= ./...
 
 .PHONY: build run test lint bench
 
+# The toolchain takes the version from git, whatever GOFLAGS says.
+GOBUILD := CGO_ENABLED=0 go build -trimpath -buildvcs=auto
+
 build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+	$(GOBUILD) -o bin/ ./cmd/...
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+# An archive for each platform, with the committed manual. It needs a git clone, tar and zip.
+.PHONY: dist
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; \
+		GOOS=$$os GOARCH=$$arch $(GOBUILD) -ldflags='-s -w' -o dist/stage/ ./cmd/...; \
+		version=$$(go version -m dist/stage | awk '$$1 == "mod" { print $$3; exit }'); \
+		case $$version in v*) ;; *) echo 'the build has no version: run make dist in a git clone' >&2; exit 1;; esac; \
+		name=jetjob_$${version#v}_$${os}_$$arch; \
+		git archive HEAD docs $$(git ls-tree --name-only HEAD README.md CHANGELOG.md LICENSE) | tar -xf - -C dist/stage; \
+		mv dist/stage dist/$$name; \
+		(cd dist; if [ $$os = windows ]; then zip -qr $$name.zip $$name; else tar --owner=0 --group=0 -czf $$name.tar.gz $$name; fi); \
+		rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 jetjob_* > SHA256SUMS
 
 run: build
 	bin/jetjob dev
@@ -58,3 +80,11 @@ $(EXECUTORS)/java-%:
 $(EXECUTORS)/pyxxl-%:
 	python3 -m pip install --quiet --upgrade --target $@.part pyxxl==$*
 	mv $@.part $@
+
+# Linux only. Flags go in CHAOS and SOAK, as in: make chaos CHAOS='-short -seed 7'
+.PHONY: chaos soak
+chaos:
+	go run ./test/faults/cmd/chaos $(CHAOS)
+
+soak:
+	go run ./test/faults/cmd/soak $(SOAK)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/release"
 	"github.com/jetjob/jetjob/worker/internal/link"
 )
 
@@ -24,7 +25,7 @@ func (w *Worker) startHeart(to *link.Link, running func() int) *heart {
 	h := &heart{wake: make(chan struct{}, 1), cancel: cancel, done: make(chan struct{})}
 	beat := subjects.Heartbeat{
 		Header: subjects.Current, Name: w.config.Name, Handlers: slices.Sorted(maps.Keys(w.handlers)),
-		Labels: w.config.Labels, Slots: w.config.Slots, Version: Version(), Host: w.host, StartedAt: time.Now().UTC(),
+		Labels: w.config.Labels, Slots: w.config.Slots, Version: release.Version(), Host: w.host, StartedAt: time.Now().UTC(),
 		Schemas: w.schemas,
 	}
 	go func() {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler"
+	"github.com/jetjob/jetjob/subjects/release"
 )
 
 type grammar struct {
@@ -70,7 +71,7 @@ func (g *grammar) Run(ctx context.Context) error {
 		LogsMaxAge: g.LogsMaxAge, LogsMaxBytes: int64(g.LogsMaxBytes), CheckpointBytes: int64(g.CheckpointBytes),
 		DiskReserve:  int64(g.DiskReserve),
 		MisfireAfter: g.MisfireAfter, WorkerGoneAfter: g.WorkerGoneAfter,
-		Version: program.Version(), Log: g.Logger(),
+		Version: release.Version(), Log: g.Logger(),
 	}
 	if config.Traces, err = g.traces(ctx); err != nil {
 		return err

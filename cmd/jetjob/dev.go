@@ -16,6 +16,7 @@ import (
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler"
 	"github.com/jetjob/jetjob/scheduler/client"
+	"github.com/jetjob/jetjob/subjects/release"
 	"github.com/jetjob/jetjob/worker"
 	"github.com/jetjob/jetjob/worker/builtin"
 )
@@ -56,7 +57,7 @@ func (d *dev) Run(ctx context.Context, p *printer) error {
 	parts.Go(func() error {
 		return scheduler.Run(serving, scheduler.Config{
 			Data: data, HTTP: loopback(d.Port, scheduler.DefaultHTTP), NATSListen: loopback(d.NATSPort, scheduler.DefaultNATSListen),
-			Version: program.Version(), Log: log, OnReady: func(r scheduler.Ready) { ready <- r },
+			Version: release.Version(), Log: log, OnReady: func(r scheduler.Ready) { ready <- r },
 		})
 	})
 	parts.Go(func() error {

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/jetjob/jetjob/subjects/release"
 )
 
 // Main fills grammar from the command line and the environment, runs the chosen command and exits
@@ -22,7 +23,7 @@ func Main(name, description string, grammar any, options ...kong.Option) {
 		kong.Name(name),
 		kong.Description(description),
 		kong.Embed(&versionFlag{}),
-		kong.Vars{"version": name + " " + Version()},
+		kong.Vars{"version": name + " " + release.Version()},
 		kong.ConfigureHelp(kong.HelpOptions{NoExpandSubcommands: true, FlagsLast: true, Compact: true}),
 		kong.PostBuild(func(k *kong.Kong) error {
 			nameVariables(k.Model.Node, "JETJOB")
@@ -48,14 +49,6 @@ type Explainer interface{ Explain(error) error }
 
 type versionFlag struct {
 	Version kong.VersionFlag `help:"Print the version."`
-}
-
-// Version is that of the module, as the Go toolchain stamped it into the binary.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "unknown"
 }
 
 // nameVariables gives a variable to each flag that names none. A subcommand's flags carry its path,
