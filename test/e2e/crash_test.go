@@ -80,7 +80,7 @@ func TestKillsAtRandomInstantsLoseAndRepeatNothing(t *testing.T) {
 		requireAgreement(t, s.witness.Of("asked"), s.runs("asked")...)
 		require.Equal(t, strconv.Itoa(len(acknowledged)), s.job("edited").Spec.Title)
 
-		js := s.observe()
+		js := s.Observe()
 		for _, name := range []string{subjects.JournalStream, subjects.ResultStream, subjects.CheckpointStream} {
 			state := streamState(t, js, name)
 			assert.Less(t, state.Msgs, state.LastSeq/2, "%s is not trimmed", name)
@@ -165,7 +165,7 @@ func TestJetStreamRedeliversAnUnacknowledgedResult(t *testing.T) {
 	s := external(t)
 	s.worker("a")
 	s.Apply(jobFile("held", ""))
-	js := s.observe()
+	js := s.Observe()
 	acks, err := js.Conn().SubscribeSync("$JS.ACK.>")
 	require.NoError(t, err)
 	consumer := func() *jetstream.ConsumerInfo {

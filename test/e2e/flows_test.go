@@ -95,7 +95,7 @@ func TestTheManualsNightlyFlowIsKilledAndResumed(t *testing.T) {
 
 func TestOutputsAreAnsweredOnlyToAnInbox(t *testing.T) {
 	s := external(t)
-	conn := s.observe().Conn()
+	conn := s.Observe().Conn()
 	elsewhere, err := conn.SubscribeSync("elsewhere")
 	require.NoError(t, err)
 	subject, query := subjects.Outputs(app, "w"), []byte(`{"v":1,"attempt":1,"parent":1}`)

@@ -93,7 +93,7 @@ func TestHistoryAndLogsLevelOffAtTheirLimits(t *testing.T) {
 		s.settle(name)
 	}
 
-	js := s.observe()
+	js := s.Observe()
 	s.await("history to be trimmed", func() bool {
 		status, err := s.Client.Status(t.Context())
 		require.NoError(t, err)

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/jetjob/jetjob/subjects/job"
+	"github.com/jetjob/jetjob/test/faults/judge"
 	"github.com/jetjob/jetjob/test/harness/witness"
 )
 
@@ -71,18 +72,7 @@ func requireAgreement(t *testing.T, executions []execution, runs ...*job.Run) {
 				require.Contains(t, []job.Status{job.Lost, job.Cancelled}, a.Status, "the witness never saw %+v", a)
 				continue
 			}
-			require.Equal(t,
-				[]any{e.Run, e.ScheduledAt.UnixMilli(), e.Shard, e.Attempt, e.Worker, e.Revision},
-				[]any{run.ID, run.ScheduledAt.UnixMilli(), a.Shard, a.Number, a.Worker, a.Revision})
-			if a.Status == job.Lost {
-				continue
-			}
-			require.NotZero(t, e.End, "%+v is shown as ended", a)
-			if a.Status == job.Succeeded || e.Stopped == "" && a.Status == job.Failed {
-				require.Equal(t, e.Failed, a.Status == job.Failed, "%+v", a)
-			}
-			// A record's times are whole milliseconds, and enclose the handler's.
-			require.False(t, a.StartedAt.After(e.Start) || a.EndedAt.Add(2*time.Millisecond).Before(e.End), "the times of %+v and %+v", a, e)
+			require.NoError(t, judge.Agree(&e, run, &a))
 		}
 	}
 	require.Empty(t, seen, "executions that history does not have")
@@ -105,19 +95,9 @@ func (s *site) requireAccounted(name string) []*job.Run {
 	requireAgreement(t, executions, runs...)
 
 	require.NotEmpty(t, fires)
-	slices.SortFunc(fires, func(a, b *job.Run) int { return a.ScheduledAt.Compare(b.ScheduledAt) })
-	next := fires[0].ScheduledAt
-	require.False(t, next.After(info.At.Add(every)), "the first due time of %s", name)
-	for _, run := range fires {
-		require.WithinDuration(t, next, run.ScheduledAt, 0, "a due time of %s is unaccounted for, or has two records", name)
-		if run.Gap != nil {
-			next = next.Add(time.Duration(run.Gap.Count-1) * every)
-			require.WithinDuration(t, next, run.Gap.Through, 0)
-		}
-		next = next.Add(every)
-		require.True(t, run.Status == job.Succeeded || run.Reason != nil, "run %d is %s for no reason", run.ID, run.Status)
-	}
-	require.True(t, next.After(until), "the last due times of %s are unaccounted for", name)
+	unaccounted, twice := judge.Account(fires, judge.Grid{Every: every, From: info.At, Until: until})
+	require.Empty(t, unaccounted, "due times of %s that are unaccounted for", name)
+	require.Empty(t, twice, "due times of %s that have a record too many", name)
 	return runs
 }
 

@@ -61,7 +61,7 @@ func bucket[V any](t *testing.T, js jetstream.JetStream, name string) map[string
 func TestBucketsShowWorkersAndJobs(t *testing.T) {
 	s := embedded(t)
 	w := s.worker("a", "--slots=7", "--label=zone=eu")
-	js := s.observe()
+	js := s.Observe()
 	beats := slices.Collect(maps.Values(bucket[subjects.Heartbeat](t, js, subjects.WorkerBucket)))
 	require.Len(t, beats, 1)
 	assert.Equal(t, []any{"a", 7, []string{"witness"}, map[string]string{"zone": "eu"}}, []any{beats[0].Name, beats[0].Slots, beats[0].Handlers, beats[0].Labels})
@@ -78,7 +78,7 @@ func TestBucketsShowWorkersAndJobs(t *testing.T) {
 	s.Apply(jobFile("kept", "title: Edited, paused: true"))
 	require.NoError(t, s.Client.DeleteJob(t.Context(), ref("dropped"), 0))
 	s.crash()
-	js = s.observe()
+	js = s.Observe()
 	s.await("the bucket to follow", func() bool {
 		jobs := bucket[subjects.Listing](t, js, subjects.JobBucket)
 		kept := jobs["shop.kept"]
@@ -145,7 +145,7 @@ func TestMalformedMessagesBlockNothing(t *testing.T) {
 	s := external(t)
 	s.worker("a")
 	s.Apply(jobFile("tick", "schedule: {every: 200ms}, misfire: all"), jobFile("talk", "params: {lines: 3}"))
-	conn := s.observe().Conn()
+	conn := s.Observe().Conn()
 	workers, err := s.Client.Workers(t.Context(), app)
 	require.NoError(t, err)
 	id := workers[0].ID

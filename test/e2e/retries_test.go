@@ -133,5 +133,5 @@ func TestEnormousErrorIsCutAndDelaysNothing(t *testing.T) {
 	assert.Contains(t, shown, "<script>")
 	assert.NotContains(t, shown, "\x1b")
 
-	assert.Less(t, streamState(t, s.observe(), subjects.ResultStream).Bytes, uint64(1<<20), "results are cut before they are sent")
+	assert.Less(t, streamState(t, s.Observe(), subjects.ResultStream).Bytes, uint64(1<<20), "results are cut before they are sent")
 }

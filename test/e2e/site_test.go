@@ -4,12 +4,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
@@ -180,22 +177,6 @@ func (s *site) log(id int64) []job.LogLine {
 	lines, err := client.Collect(s.Client.Logs(s.t.Context(), id, api.LogQuery{}))
 	require.NoError(s.t, err)
 	return lines
-}
-
-// observe connects as the nats CLI would.
-func (s *site) observe() jetstream.JetStream {
-	s.t.Helper()
-	if s.nats != nil {
-		return harness.Connect(s.t, s.NATSURL)
-	}
-	var context struct {
-		URL, Token  string
-		InboxPrefix string `json:"inbox_prefix"`
-	}
-	data, err := os.ReadFile(filepath.Join(s.Data, "nats-observer.json"))
-	require.NoError(s.t, err)
-	require.NoError(s.t, json.Unmarshal(data, &context))
-	return harness.Connect(s.t, context.URL, nats.Token(context.Token), nats.CustomInboxPrefix(context.InboxPrefix))
 }
 
 func streamState(t *testing.T, js jetstream.JetStream, name string) jetstream.StreamState {

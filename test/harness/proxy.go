@@ -52,6 +52,13 @@ func (p *Proxy) Cut() {
 	}
 }
 
+// InUse reports whether a connection is passing through, so that Cut would cut something.
+func (p *Proxy) InUse() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.conns) > 0
+}
+
 // Mend undoes Cut.
 func (p *Proxy) Mend() {
 	p.mu.Lock()

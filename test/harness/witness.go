@@ -26,7 +26,7 @@ func NewWitness(t T) *Witness {
 }
 
 // StartWorker starts a worker whose handler, "witness", does what its [witness.Params] say. It does
-// not wait for it to join. The flags are --name, --slots, --label K=V, --drain, --grace and --handler.
+// not wait for it to join. The flags are --name, --slots, --label K=V, --drain, --grace, --handler and --pprof.
 func (w *Witness) StartWorker(access Access, flags ...string) *Process {
 	w.t.Helper()
 	return startWorker(w.t, "witness-worker", access, append(slices.Clone(flags), "--witness="+w.dir))
@@ -36,6 +36,12 @@ func (w *Witness) StartWorker(access Access, flags ...string) *Process {
 func (w *Witness) Open(gate string) {
 	w.t.Helper()
 	require.NoError(w.t, os.WriteFile(witness.GatePath(w.dir, gate), nil, 0o600))
+}
+
+// Clear forgets all that has been noted, for a caller that runs for long and judges something else.
+func (w *Witness) Clear() {
+	w.t.Helper()
+	require.NoError(w.t, os.Truncate(filepath.Join(w.dir, witness.File), 0))
 }
 
 // All lists every execution so far, in the order of their starts.

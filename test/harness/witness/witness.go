@@ -2,11 +2,17 @@
 package witness
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/jetjob/jetjob/subjects"
 )
 
 // File is the witness's name in its folder. It has a line for each start and another for each end.
@@ -46,30 +52,37 @@ type line struct {
 
 // Read lists the executions noted in a folder, in the order of their starts.
 func Read(dir string) ([]Execution, error) {
-	data, err := os.ReadFile(filepath.Join(dir, File))
+	file, err := os.Open(filepath.Join(dir, File))
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	var all []Execution
-	index := map[string]int{}
-	for text := range bytes.Lines(data) {
-		if !bytes.HasSuffix(text, []byte("\n")) {
-			break // still being written
+	open := map[string]int{}
+	for lines := bufio.NewReaderSize(file, 1<<20); ; {
+		text, err := lines.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			return all, nil // what is left is still being written
+		} else if err != nil {
+			return nil, err
 		}
 		// A kill can cut a write short, which leaves a stump before the next line.
 		text = text[max(0, bytes.LastIndex(text, []byte(`{"call":`))):]
 		var l line
-		if err := json.Unmarshal(text, &l); err != nil {
+		if err := subjects.Unmarshal(text, &l); err != nil {
 			return nil, err
 		}
-		if i, started := index[l.Call]; started {
+		for _, field := range []*string{&l.App, &l.Job, &l.Key, &l.Tag, &l.Worker, &l.Stopped} {
+			*field = strings.Clone(*field) // or it keeps the whole line in memory
+		}
+		if i, started := open[l.Call]; started {
 			all[i] = l.Execution
+			delete(open, l.Call)
 		} else {
-			index[l.Call] = len(all)
+			open[l.Call] = len(all)
 			all = append(all, l.Execution)
 		}
 	}
-	return all, nil
 }
 
 // GatePath is the file whose existence opens a gate.

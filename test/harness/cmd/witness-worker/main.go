@@ -3,6 +3,9 @@ package main
 
 import (
 	"context"
+	"log"
+	"net/http"
+	_ "net/http/pprof"
 	"os"
 	"os/signal"
 	"syscall"
@@ -24,6 +27,7 @@ type grammar struct {
 	Slots   int
 	Drain   time.Duration
 	Grace   time.Duration
+	Pprof   string `help:"Where to serve Go's profiles."`
 }
 
 func main() {
@@ -34,6 +38,9 @@ func main() {
 func (g *grammar) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	if g.Pprof != "" {
+		go func() { log.Fatal(http.ListenAndServe(g.Pprof, nil)) }()
+	}
 	handler, err := witness.Open(g.Witness, g.Name)
 	if err != nil {
 		return err
