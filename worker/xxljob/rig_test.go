@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -41,11 +42,13 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Parallel()
 	ready := make(chan scheduler.Ready, 1)
-	r := &rig{T: t}
+	r, data := &rig{T: t}, t.TempDir()
+	// NATS may write a consumer's state a moment after it has stopped.
+	t.Cleanup(func() { r.await("the data to be removed", func() bool { return os.RemoveAll(data) == nil }) })
 	r.background(func(ctx context.Context) error {
 		defer close(ready)
 		return scheduler.Run(ctx, scheduler.Config{
-			Data: t.TempDir(), HTTP: "127.0.0.1:0", NATSListen: "127.0.0.1:0", OnReady: func(r scheduler.Ready) { ready <- r },
+			Data: data, HTTP: "127.0.0.1:0", NATSListen: "127.0.0.1:0", OnReady: func(r scheduler.Ready) { ready <- r },
 		})
 	})
 	started := <-ready
