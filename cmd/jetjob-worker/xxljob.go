@@ -57,6 +57,10 @@ func bridgeMain() {
 	})
 }
 
+func (*bridgeCommand) Help() string {
+	return "Example:\n\n\tjetjob-worker xxl-job --app billing --token-file worker.token --access-token-file access.token"
+}
+
 func (c *bridgeCommand) Run(ctx context.Context, g *bridgeGrammar) error {
 	config := xxljob.Config{AllowScripts: len(c.Allow) > 0, LostAfter: c.LostAfter, Logger: g.Logger()}
 	switch {

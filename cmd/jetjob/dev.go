@@ -64,7 +64,7 @@ func (d *dev) Run(ctx context.Context, p *printer) error {
 		defer stopScheduler()
 		select {
 		case r := <-ready:
-			return d.work(ctx, p, r, log, append(handlers, sampleHandlers...))
+			return d.work(ctx, p, r, data, log, append(handlers, sampleHandlers...))
 		case <-ctx.Done():
 			return nil
 		}
@@ -76,7 +76,7 @@ func (d *dev) Run(ctx context.Context, p *printer) error {
 }
 
 // work returns once ctx has ended and the worker has stopped.
-func (d *dev) work(ctx context.Context, p *printer, r scheduler.Ready, log *zap.Logger, handlers []worker.Handler) error {
+func (d *dev) work(ctx context.Context, p *printer, r scheduler.Ready, data string, log *zap.Logger, handlers []worker.Handler) error {
 	started := time.Now()
 	c, err := client.New(client.Config{URL: r.URL, Token: r.AdminToken})
 	if err != nil {
@@ -86,12 +86,12 @@ func (d *dev) work(ctx context.Context, p *printer, r scheduler.Ready, log *zap.
 	if err := prepareApp(ctx, c, d.Samples); err != nil {
 		return err
 	}
-	credential, err := c.WorkerToken(ctx, sampleApp)
+	token, err := replaceWorkerToken(ctx, c, data)
 	if err != nil {
 		return err
 	}
 	w, err := worker.New(worker.Config{
-		URL: r.NATSURL, App: sampleApp, Token: credential.Token, Name: "dev", Slots: 64, Drain: devDrain, Logger: log,
+		URL: r.NATSURL, App: sampleApp, Token: token, Name: "dev", Slots: 64, Drain: devDrain, Logger: log,
 	}, handlers...)
 	if err != nil {
 		return err

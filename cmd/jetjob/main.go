@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler/client"
@@ -51,8 +52,12 @@ type grammar struct {
 
 	NATSConfig natsConfig `cmd:"" name:"nats-config" help:"Print the accounts that keep apps apart on an existing NATS. Needs no scheduler." example:"jetjob nats-config billing shop --keys ./keys > jetjob.conf"`
 
+	Import importCommands `cmd:"" help:"Bring jobs and users over from XXL-JOB."`
+
 	Backup  backup  `cmd:"" help:"Copy the whole installation to a file while it runs." example:"jetjob backup jetjob.backup\njetjob backup --no-logs - > jetjob.backup"`
 	Restore restore `cmd:"" help:"Put a backup into an empty data folder or NATS. Needs no scheduler." example:"jetjob restore jetjob.backup --data ./data\njetjob restore jetjob.backup --nats-url nats://127.0.0.1:4222 --replicas 3"`
+
+	Completion completion `cmd:"" help:"Print the script that completes commands and flags in a shell." example:"source <(jetjob completion bash)\njetjob completion fish | source"`
 }
 
 func main() {
@@ -64,6 +69,7 @@ func main() {
 		kong.Vars{"url": client.DefaultURL},
 		kong.PostBuild(func(k *kong.Kong) error {
 			addExamples(k.Model.Node)
+			kongplete.Complete(k) // exits if a shell is asking
 			return nil
 		}),
 		kong.BindToProvider(g.client),
