@@ -42,7 +42,11 @@ func openBus(ctx context.Context, config *Config, node string, waiting func(reas
 	var conn *nats.Conn
 	if config.NATSURL != "" {
 		b.url = withoutCredentials(config.NATSURL)
-		if conn, err = nats.Connect(config.NATSURL, append(connectOptions(node, config.Log), config.NATSOptions...)...); err != nil {
+		err = waitForNATS(ctx, config, waiting, func() (err error) {
+			conn, err = nats.Connect(config.NATSURL, append(connectOptions(node, config.Log), config.NATSOptions...)...)
+			return err
+		})
+		if err != nil {
 			return nil, fmt.Errorf("connecting to NATS at %s: %w", b.url, err)
 		}
 	} else {
@@ -143,6 +147,8 @@ func connectOptions(node string, log *zap.Logger) []nats.Option {
 		nats.ReconnectBufSize(-1),
 		nats.PingInterval(2 * time.Second),
 		nats.MaxPingsOutstanding(3),
+		// Each direct get allocates a queue this long, which must hold its batch: 4,096 messages at most.
+		nats.SyncQueueLen(5000),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
 			if err != nil {
 				log.Warn("lost the connection to NATS", zap.Error(err))

@@ -131,14 +131,24 @@ func (p *parts) alerter() *alert.Alerter {
 	})
 }
 
-// patiently repeats a step of the start for as long as the embedded cluster is not up to it.
+// patiently repeats a step of the start for as long as NATS is not up to it.
 func (p *parts) patiently(ctx context.Context, step func() error) error {
+	return waitForNATS(ctx, p.config, p.front.waiting, step)
+}
+
+func waitForNATS(ctx context.Context, config *Config, waiting func(reason string), step func() error) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := step()
-		if p.config.cluster() == nil || !streams.Passing(err) {
-			return struct{}{}, backoff.Permanent(err)
+		switch {
+		case config.cluster() != nil && streams.Passing(err):
+			waiting("waiting for the cluster: " + err.Error())
+		case config.NATSURL != "" && streams.Away(err):
+			// The error is left out: it names a new local port at each try, and would fill the log.
+			waiting("waiting for NATS at " + withoutCredentials(config.NATSURL) + ", which does not answer")
+			config.Log.Debug("NATS does not answer", zap.Error(err))
+		default:
+			err = backoff.Permanent(err)
 		}
-		p.front.waiting("waiting for the cluster: " + err.Error())
 		return struct{}{}, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(200*time.Millisecond)), backoff.WithMaxElapsedTime(0))
 	return err
