@@ -39,10 +39,11 @@ func TestGuaranteesNameTestsThatExist(t *testing.T) {
 
 func TestASeedGivesOnePlanWithEveryKindOfFault(t *testing.T) {
 	planned := func(seed uint64) []fault { return plan(rand.New(rand.NewPCG(seed, 0)), 15, true) }
-	assert.Equal(t, planned(1), planned(1))
-	assert.NotEqual(t, planned(1), planned(2))
+	first := planned(1)
+	assert.Equal(t, first, planned(1))
+	assert.NotEqual(t, first, planned(2))
 	kinds := map[Kind]bool{}
-	for _, f := range planned(1) {
+	for _, f := range first {
 		kinds[f.Kind] = true
 	}
 	assert.Len(t, kinds, 9)
