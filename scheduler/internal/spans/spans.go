@@ -56,7 +56,9 @@ func (e *Emitter) Committed(c engine.Commit) {
 			continue
 		}
 		if e.queued.Load()+spansOf(run) > maxQueued {
-			e.overflow.Do(func() { e.config.Log.Warn("dropping spans, which come faster than the collector takes them: lower the trace ratio") })
+			e.overflow.Do(func() {
+				e.config.Log.Warn("dropping spans, which come faster than the collector takes them: lower the trace ratio")
+			})
 			continue
 		}
 		e.queued.Add(spansOf(run))
