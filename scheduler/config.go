@@ -11,6 +11,7 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/internal/core"
 	"github.com/jetjob/jetjob/scheduler/internal/embedded"
+	"github.com/jetjob/jetjob/scheduler/xxlimport"
 )
 
 // The addresses that a scheduler listens on unless it is told otherwise.
@@ -59,6 +60,9 @@ type Config struct {
 	WorkerGoneAfter time.Duration
 
 	Access AccessConfig
+
+	// XXLJob, if set, is the admin whose console endpoints the scheduler serves to programs.
+	XXLJob xxlimport.Admin
 	Traces TraceConfig
 
 	Version string

@@ -30,7 +30,7 @@ import (
 
 // Run serves until ctx ends, and then stops cleanly and returns nil.
 func Run(ctx context.Context, config Config) error {
-	if err := errors.Join(config.fillIn(), config.Access.check(), config.checkStore()); err != nil {
+	if err := errors.Join(config.fillIn(), config.Access.check(), config.checkXXLJob(), config.checkStore()); err != nil {
 		return err
 	}
 	unlock, node, err := datadir.Lock(config.Data)
@@ -144,8 +144,8 @@ func waitForNATS(ctx context.Context, config *Config, waiting func(reason string
 			waiting("waiting for the cluster: " + err.Error())
 		case config.NATSURL != "" && streams.Away(err):
 			// The error is left out: it names a new local port at each try, and would fill the log.
-			waiting("waiting for NATS at " + withoutCredentials(config.NATSURL) + ", which does not answer")
-			config.Log.Debug("NATS does not answer", zap.Error(err))
+			waiting("waiting for NATS at " + withoutCredentials(config.NATSURL) + ": it does not answer, or some of its servers are down")
+			config.Log.Debug("NATS is away", zap.Error(err))
 		default:
 			err = backoff.Permanent(err)
 		}
@@ -160,7 +160,7 @@ func (p *parts) run(ctx, working context.Context, stop func()) error {
 	p.front.open(httpapi.New(service.New(service.Config{
 		Engine: p.engine, Meter: p.monitors.meter, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
 		Alerts: &alert.Client{Conn: b.js.Conn(), Engine: p.engine}, AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs, Access: p.access,
-	}), config.Log))
+	}), config.Log, config.xxlJobRoutes))
 
 	group, alive := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.history.Run(working) })

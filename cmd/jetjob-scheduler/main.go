@@ -12,6 +12,7 @@ import (
 
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler"
+	"github.com/jetjob/jetjob/scheduler/xxlimport"
 	"github.com/jetjob/jetjob/subjects/release"
 )
 
@@ -39,6 +40,9 @@ type grammar struct {
 
 	Pprof string `placeholder:"ADDR" help:"Serve Go's profiles under /debug/pprof/ on this loopback address. They need no token."`
 
+	XXLJobAPI  xxlimport.Version `name:"xxl-job-api" group:"Programs that call XXL-JOB" placeholder:"VERSION" help:"Serve the console endpoints of this version, such as 2.4, under /xxl-job-admin."`
+	XXLJobZone string            `name:"xxl-job-zone" group:"Programs that call XXL-JOB" placeholder:"ZONE" help:"The time zone of the cron expressions that they send."`
+
 	AccessFlags
 	TraceFlags
 	program.TLSFlags
@@ -47,6 +51,7 @@ type grammar struct {
 }
 
 func main() {
+	tuneGC()
 	program.Main("jetjob-scheduler", "Fire jobs, hand them to workers and serve the API.", &grammar{}, kong.Vars{
 		"http": scheduler.DefaultHTTP, "nats_listen": scheduler.DefaultNATSListen,
 	})
@@ -76,6 +81,7 @@ func (g *grammar) Run(ctx context.Context) error {
 	if config.Traces, err = g.traces(ctx); err != nil {
 		return err
 	}
+	config.XXLJob = xxlimport.Admin{Version: g.XXLJobAPI, Zone: g.XXLJobZone}
 	if config.Access, err = g.access(); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ var groups = []struct {
 	workloads []workload
 }{
 	{"peers", []workload{throughput, cronLag, burst, latency, idle, failover, clusterThroughput}},
-	{"features", []workload{policies, alerts, flows, applying, bridged, history}},
+	{"features", []workload{policies, alerts, flows, applying, importing, bridged, history}},
 	{"width", []workload{manyJobs, manyApps, manyWorkers, singleCalls, largeParams, logLines, scripts, slotBound, delayed, commands, slowDisk}},
 }
 

@@ -33,8 +33,12 @@ type server struct {
 
 // New makes the handler of all of a scheduler's paths. Long polls and followed logs end with their
 // request's context, so a server that stops must cut them off rather than wait for them.
-func New(svc *service.Service, log *zap.Logger) http.Handler {
+// Other faces add their own routes.
+func New(svc *service.Service, log *zap.Logger, faces ...func(*service.Service, *http.ServeMux)) http.Handler {
 	mux := http.NewServeMux()
+	for _, addRoutes := range faces {
+		addRoutes(svc, mux)
+	}
 	prefix := svc.PublicURL().Path
 	s := &server{service: svc, log: log, api: humago.New(mux, config(svc.Version(), prefix))}
 	s.api.UseMiddleware(joinTrace, s.authenticate)
