@@ -55,6 +55,8 @@ type Server struct {
 	relay  *relay
 	member *member // nil on a single server
 	url    string
+
+	launchedAt time.Time
 }
 
 // Start returns once the server has recovered its streams and accepts connections.
@@ -79,7 +81,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 }
 
 func launch(ctx context.Context, options *server.Options, config Config) (_ *Server, err error) {
-	s := &Server{door: &door{
+	s := &Server{launchedAt: time.Now(), door: &door{
 		schedulerToken: rand.Text(),
 		deskToken:      rand.Text(),
 		systemToken:    rand.Text(),
@@ -216,6 +218,8 @@ func (s *Server) Shutdown() {
 	if s.relay != nil {
 		s.relay.close()
 	}
+	store := s.nats.StoreDir()
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()
+	awaitConsumerStates(store, s.launchedAt)
 }
