@@ -28,6 +28,24 @@ type Template struct {
 	command   map[int]text
 	url, body text
 	headers   map[string]text
+
+	paramsGrowth, growth int
+}
+
+// Check refuses mistakes, and a job that its values could take past a limit. size is that of its JSON.
+// Errors are *job.FieldError.
+func Check(spec *job.Spec, size int) error {
+	const message = "could pass the limit of %d KiB once its placeholders are filled in: shorten it, or use fewer"
+	switch t, err := Parse(spec); {
+	case t == nil:
+		return err
+	case len(spec.Params)+t.paramsGrowth > job.MaxParamsBytes:
+		return &job.FieldError{Field: "params", Message: fmt.Sprintf(message, job.MaxParamsBytes>>10)}
+	case size+t.growth > job.MaxSpecBytes:
+		return &job.FieldError{Field: spec.ActionField(), Message: fmt.Sprintf(message, job.MaxSpecBytes>>10)}
+	default:
+		return nil
+	}
 }
 
 // Parse returns nil for a job that has nothing to expand. Errors are *job.FieldError.
@@ -37,6 +55,7 @@ func Parse(spec *job.Spec) (*Template, error) {
 	}
 	p := parser{schedule: spec.Schedule}
 	t := &Template{spec: spec, params: p.parse("params", string(spec.Params)), command: map[int]text{}, headers: map[string]text{}}
+	t.paramsGrowth = p.growth
 	for i, arg := range spec.Command {
 		if parsed := p.parse(fmt.Sprintf("command[%d]", i), arg); parsed != nil {
 			t.command[i] = parsed
@@ -50,7 +69,7 @@ func Parse(spec *job.Spec) (*Template, error) {
 			}
 		}
 	}
-	switch {
+	switch t.growth = p.growth; {
 	case p.err != nil:
 		return nil, p.err
 	case t.command[0] != nil:

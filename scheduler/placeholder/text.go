@@ -14,6 +14,7 @@ const (
 	opening, closing = "{{", "}}"
 	keyword          = "scheduled"
 	maxBytes         = 200 // of what follows the keyword
+	maxGrowth        = 10  // of a byte of a format: Z can become %2B08%3A00
 )
 
 // marker finds a placeholder's start, its escaped form, and near misses of its keyword, which are
@@ -44,6 +45,7 @@ func (t text) expand(at time.Time, encode func(string) string) string {
 type parser struct {
 	schedule *job.Schedule
 	found    int
+	growth   int // the most that their values can weigh
 	err      error
 }
 
@@ -89,6 +91,7 @@ func (p *parser) placeholder(word, inside string, closed bool) (next piece, err 
 	if !formatted {
 		layout = defaultLayout
 	}
+	p.growth += maxGrowth * len(layout)
 	if next.moment, err = parseMoment(steps, p.schedule); err != nil {
 		return next, err
 	}

@@ -31,6 +31,9 @@ func (s *Spec) actions() []string {
 	return set
 }
 
+// ActionField names the field that holds a valid spec's action.
+func (s *Spec) ActionField() string { return s.actions()[0] }
+
 func (s *Spec) checkAction() *FieldError {
 	switch actions := s.actions(); {
 	case len(actions) == 0:

@@ -2,6 +2,8 @@ package core
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/jetjob/jetjob/subjects/job"
@@ -12,6 +14,7 @@ type ancestry struct {
 	state *State
 	batch map[job.Ref]*job.Spec
 	sound map[job.Ref]bool // false while it is on the path
+	roots map[job.Ref][]job.Ref
 	path  []string
 	sight Sight
 }
@@ -59,12 +62,11 @@ func (a *ancestry) checkJoin(spec *job.Spec) error {
 	if len(after.Jobs) == 1 || after.Wait == job.WaitAny || after.ByPeriod() {
 		return nil
 	}
-	descendants := map[job.Ref]int{} // how many of the parents a flow that starts at each job can reach
+	// Parents that have an ancestor in common have a root in common.
+	reached := map[job.Ref]int{}
 	for _, parent := range parentsOf(spec) {
-		seen := map[job.Ref]bool{}
-		a.climb(parent, seen)
-		for ancestor := range seen {
-			if descendants[ancestor]++; descendants[ancestor] == len(after.Jobs) {
+		for _, root := range a.rootsOf(parent) {
+			if reached[root]++; reached[root] == len(after.Jobs) {
 				return nil
 			}
 		}
@@ -73,15 +75,24 @@ func (a *ancestry) checkJoin(spec *job.Spec) error {
 		"set after.match to day or hour to join them by scheduled time, or after.wait to any"}
 }
 
-// climb gathers a job and those from whose runs a flow leads to it.
-func (a *ancestry) climb(ref job.Ref, seen map[job.Ref]bool) {
-	if seen[ref] {
-		return
+// rootsOf lists the jobs that follow no other in a flow, and from whose runs a flow leads to this one.
+func (a *ancestry) rootsOf(ref job.Ref) []job.Ref {
+	if roots, known := a.roots[ref]; known {
+		return roots
 	}
-	seen[ref] = true
+	roots := []job.Ref{ref}
 	if spec := a.specOf(ref); spec.After != nil && !spec.After.ByPeriod() {
-		for _, parent := range parentsOf(spec) {
-			a.climb(parent, seen)
+		parents := parentsOf(spec)
+		if roots = a.rootsOf(parents[0]); len(parents) > 1 {
+			all := map[job.Ref]bool{}
+			for _, parent := range parents {
+				for _, root := range a.rootsOf(parent) {
+					all[root] = true
+				}
+			}
+			roots = slices.Collect(maps.Keys(all))
 		}
 	}
+	a.roots[ref] = roots
+	return roots
 }

@@ -37,9 +37,12 @@ func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 	calendarChanges := l.applyCalendars(req, calendars)
 	l.auditApply(req, edits, dropped)
 	changes := make([]job.Change, len(edits))
-	for i := range edits {
-		if changes[i] = edits[i].change; !req.DryRun {
-			l.applyEdit(&edits[i], req.By, req.Note)
+	// New jobs come first. An edit can end runs, and the steps after those need all their parents to exist.
+	for _, created := range []bool{true, false} {
+		for i := range edits {
+			if changes[i] = edits[i].change; !req.DryRun && created == (changes[i].Kind == job.Created) {
+				l.applyEdit(&edits[i], req.By, req.Note)
+			}
 		}
 	}
 	return slices.Concat(changes, calendarChanges, l.prune(req, dropped)), nil
@@ -64,7 +67,7 @@ func (l *Leader) checkApply(req Apply, calendars calendarEdits) ([]edit, error) 
 		}
 		batch[ref] = spec
 	}
-	family := ancestry{state: l.state, batch: batch, sight: req.Sight, sound: map[job.Ref]bool{}}
+	family := ancestry{state: l.state, batch: batch, sight: req.Sight, sound: map[job.Ref]bool{}, roots: map[job.Ref][]job.Ref{}}
 	for i, spec := range req.Jobs {
 		err := family.check(spec)
 		if err == nil && edits[i].change.Kind != job.Unchanged {
@@ -118,7 +121,7 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 	default:
 		e.change.Kind = job.Resumed
 	}
-	if _, err := placeholder.Parse(given); err != nil {
+	if err := placeholder.Check(given, e.size); err != nil {
 		return e, err
 	}
 	if given.Schedule == nil || j != nil && sameSchedule(given.Schedule, scheduleOf(j.spec())) {

@@ -95,9 +95,9 @@ func (l *Leader) saveCalendar(revision *job.CalendarRevision, days *schedule.Cal
 	l.recordCalendar(&subjects.CalendarChange{Name: revision.Spec.Name, Saved: revision})
 	for _, j := range users {
 		l.replan(j)
-		for _, b := range j.backfills {
-			b.schedule = nil
-		}
+	}
+	for _, j := range l.state.backfillingBy(revision.Spec.Name) {
+		l.recountBackfills(j)
 	}
 }
 

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -38,6 +39,36 @@ type backfill struct {
 
 func (b *backfill) live() int64 { return b.Opened - b.Succeeded - b.Unsuccessful }
 func (b *backfill) over() bool  { return b.live() == 0 && (b.Cancelled || b.Opened == b.Total) }
+
+func (b *backfill) unrolling() bool { return !b.Cancelled && b.Opened < b.Total }
+
+// backfillingBy lists the jobs with a backfill that has yet to ask a calendar, which they themselves may no longer use.
+func (s *State) backfillingBy(calendar string) (jobs []*jobState) {
+	for _, j := range s.jobs {
+		if !j.deleted() && slices.ContainsFunc(j.backfills, func(b *backfill) bool { return b.unrolling() && b.Schedule.Calendar == calendar }) {
+			jobs = append(jobs, j)
+		}
+	}
+	slices.SortFunc(jobs, func(a, b *jobState) int { return cmp.Compare(a.uid(), b.uid()) })
+	return jobs
+}
+
+// recountBackfills counts afresh the due times that the job's backfills have yet to reach.
+func (l *Leader) recountBackfills(j *jobState) {
+	for _, b := range j.backfills {
+		if b.schedule = nil; !b.unrolling() {
+			continue
+		}
+		recounted := b.Backfill
+		if recounted.Total = b.Opened; l.nextInRange(b, b.Cursor) != 0 {
+			left, _ := b.schedule.Between(b.Cursor.Time(), b.Through.Time())
+			recounted.Total += left
+		}
+		if recounted.Total != b.Total {
+			l.saveBackfill(j, recounted)
+		}
+	}
+}
 
 // nextInRange is the first due time of the range after a time, or 0.
 func (l *Leader) nextInRange(b *backfill, after Millis) Millis {
@@ -118,12 +149,10 @@ func (l *Leader) saveBackfill(j *jobState, saved subjects.Backfill) *backfill {
 // unroll opens the next runs of the job's backfills, as far as their limits allow.
 func (l *Leader) unroll(j *jobState) {
 	for _, b := range j.backfills {
-		for !j.deleted() && !b.Cancelled && b.Opened < b.Total && b.live() < int64(b.MaxRunning) {
+		for !j.deleted() && b.unrolling() && b.live() < int64(b.MaxRunning) {
 			due := l.nextInRange(b, b.Cursor)
-			if due == 0 { // its calendar has changed
-				shorter := b.Backfill
-				shorter.Total = b.Opened
-				l.saveBackfill(j, shorter)
+			if due == 0 { // the rules of its zone have changed
+				l.recountBackfills(j)
 				break
 			}
 			l.hold(l.open(j, subjects.Opening{Cause: job.CauseBackfill, By: b.By, ScheduledAt: due, Particulars: &subjects.Particulars{Backfill: b.ID}}))

@@ -80,6 +80,9 @@ func (l *Leader) DeleteCalendar(now Millis, req DeleteCalendar) (struct{}, error
 	if len(c.users) > 0 {
 		return struct{}{}, job.Refuse(job.ErrConflict, "calendar %s is used by %s: change their schedules or delete them first", req.Name, nameSome(c.sortedUsers(), nil))
 	}
+	if jobs := l.state.backfillingBy(req.Name); len(jobs) > 0 {
+		return struct{}{}, job.Refuse(job.ErrConflict, "calendar %s is used by a backfill of %s: wait for it, or cancel it", req.Name, nameSome(jobs, nil))
+	}
 	l.audit(req.Audit, job.AuditChange{Target: "calendar " + req.Name, FromRevision: c.revision.Number, Before: encoded(c.revision.Spec)})
 	l.recordCalendar(&subjects.CalendarChange{Name: req.Name})
 	return struct{}{}, nil

@@ -10,7 +10,7 @@ import (
 // Claim takes a worker's request for work. The next Flush answers it.
 func (l *Leader) Claim(now Millis, from Address, claim *subjects.Claim) {
 	l.now = now
-	if claim.Holder != "" && !l.arbitrate(from, claim) {
+	if len(claim.Holder) > maxWorkerIDLength || claim.Holder != "" && !l.arbitrate(from, claim) {
 		return
 	}
 	w := l.contact(from)

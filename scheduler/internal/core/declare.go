@@ -2,6 +2,7 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -128,7 +129,7 @@ func (d *declaring) judge(spec *job.Spec) error {
 	paused, initial := spec.Paused, spec.Initial
 	spec.Paused, spec.Initial = nil, nil
 	spec.Normalize()
-	if err := d.checkRights(spec); err != nil {
+	if err := cmp.Or(d.checkRights(spec), spec.Validate()); err != nil { // only a valid spec is sure to encode
 		return err
 	}
 	j, definition := d.app.jobs[spec.Name], encoded(spec)

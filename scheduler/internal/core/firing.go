@@ -54,7 +54,7 @@ func (l *Leader) aim(j *jobState) {
 	if j.next = 0; j.later.len > 0 {
 		l.markToAdmit(j) // a backfill may have been waiting for this fire
 	}
-	if j.schedule != nil && j.pause == nil {
+	if j.schedule != nil && j.pause == nil && (j.scheduled == 0 || scheduleOf(j.spec()).FixedDelay == 0) {
 		j.next = subjects.At(j.schedule.Next(j.cursor.Time()))
 	}
 	if j.next == 0 {
@@ -89,7 +89,7 @@ func (l *Leader) fireNext(j *jobState) bool {
 	} else if j.crew.starved() {
 		l.misfire(j, j.crew.starvedSince, job.ReasonNoWorker)
 	}
-	switch full := len(j.fires) >= l.config.MaxWaitingFires; {
+	switch full := l.queueFull(j); {
 	case !j.due(l.now):
 	case j.behind && (full || j.wouldDisplace()):
 		return false // wakeIfHeld rings again
@@ -101,6 +101,15 @@ func (l *Leader) fireNext(j *jobState) bool {
 	j.behind = j.behind && (j.due(l.now) || j.crew.starved())
 	l.closeGapIfOver(j)
 	return true
+}
+
+// jitterRoom is how many times the bound on waiting fires a job may have while its jitter holds them.
+const jitterRoom = 100
+
+// queueFull leaves out the fires that are young enough to be waiting only for their jitter.
+func (l *Leader) queueFull(j *jobState) bool {
+	most, jitter := l.config.MaxWaitingFires, span(scheduleOf(j.spec()).Jitter)
+	return len(j.fires) >= most && (jitter == 0 || j.fires[most-1].scheduledAt+jitter <= l.now || len(j.fires) >= most*jitterRoom)
 }
 
 func (l *Leader) fire(j *jobState) {

@@ -88,14 +88,17 @@ func (l *Leader) checkStopped(steps []subjects.Step, id int64) (*jobState, error
 	}
 }
 
-func (l *Leader) recall(past PastFlow) *scope {
+// recall has a flow in memory again. If it is to go on, a cancel no longer holds.
+func (l *Leader) recall(past PastFlow, goOn bool) *scope {
 	known := l.state.scopes[subjects.Scope{Flow: past.ID}] != nil
 	sc := l.openFlow(past.ID, past.ScheduledAt)
 	for i := 0; !known && i < len(past.Steps); i++ {
 		l.setStep(sc, past.Steps[i])
 	}
 	note := sc.note
-	note.CancelledBy, note.KeepUntil = "", max(note.KeepUntil, l.after(recallLife))
+	if note.KeepUntil = max(note.KeepUntil, l.after(recallLife)); goOn {
+		note.CancelledBy = ""
+	}
 	l.markToSettle(l.noteScope(note))
 	return sc
 }
@@ -120,7 +123,7 @@ func (l *Leader) Resume(now Millis, req Resume) ([]job.Receipt, error) {
 			return nil, err
 		}
 	}
-	flow := l.recall(req.Flow)
+	flow := l.recall(req.Flow, true)
 	runs, receipts := make([]*run, len(jobs)), make([]job.Receipt, len(jobs))
 	for i, j := range jobs {
 		req.Steps[i].Particulars.Flow = req.Flow.ID
@@ -164,7 +167,7 @@ func (l *Leader) MarkSucceeded(now Millis, req MarkSucceeded) (*job.Run, error) 
 		l.state.addToMarked(attempt)
 	}
 	marked.Attempts = req.Run.Attempts
-	l.recall(req.Flow)
+	l.recall(req.Flow, req.StartDependants)
 	l.advance(j, &marked, req.StartDependants)
 	l.audit(req.Audit, job.AuditChange{App: marked.App, Job: marked.Job, Run: marked.ID})
 	return &marked, nil

@@ -25,7 +25,9 @@ func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
 	if !sameOccasions(was, now) {
 		j.pins = nil
 	}
-	if was.Cron != now.Cron || was.Every != now.Every || was.FixedDelay != now.FixedDelay {
+	// A fixed delay that ran out while its bounds kept it from firing has no run whose end would restart it.
+	lapsed := now.FixedDelay != 0 && !sameSchedule(was, now) && j.anchor+span(now.FixedDelay) <= j.cursor
+	if lapsed || was.Cron != now.Cron || was.Every != now.Every || was.FixedDelay != now.FixedDelay {
 		j.anchor = j.cursor
 	}
 	j.revision, j.searchable = revision, ""

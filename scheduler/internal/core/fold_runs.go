@@ -142,7 +142,9 @@ func (s *State) removeRun(r *run) {
 
 // count adds a live run to its job's and its app's tallies, or takes it off.
 func (r *run) count(sign int) {
-	if r.cause != job.CauseSchedule {
+	if r.cause == job.CauseSchedule {
+		r.job.scheduled += sign
+	} else {
 		r.job.app.submitted += sign
 		r.job.app.submittedBytes += int64(sign * weigh(r.params, r.particulars))
 	}

@@ -109,7 +109,7 @@ func (j *jobState) gapContinues(p *subjects.Pass) bool {
 
 // closeGapIfOver closes the open gap unless the next due time is likely to join it.
 func (l *Leader) closeGapIfOver(j *jobState) {
-	if j.gap != nil && !j.crew.starved() && len(j.fires) < l.config.MaxWaitingFires {
+	if j.gap != nil && !j.crew.starved() && !l.queueFull(j) {
 		l.closeGap(j)
 	}
 }

@@ -86,6 +86,8 @@ func (l *Leader) tidy(result subjects.Result) subjects.Result {
 	return result
 }
 
+const longBacklog = 1000
+
 // finish records how a running attempt ended, and what follows from that.
 func (l *Leader) finish(sh *shard, result subjects.Result) {
 	r := sh.run
@@ -96,8 +98,9 @@ func (l *Leader) finish(sh *shard, result subjects.Result) {
 	}
 	l.yieldIfIdle(r)
 	l.concludeIfEnded(r)
-	if r.job.classify() {
-		l.readmit(r.job)
+	// A change of class moves the whole backlog, so a job with a long one may turn slow, but not back and forth.
+	if j := r.job; (!j.slow || j.admitted.len <= longBacklog) && j.classify() {
+		l.readmit(j)
 	}
 }
 

@@ -23,6 +23,7 @@ type oracle struct {
 	runs     map[int64]*seenRun
 	attempts map[int64]*seenAttempt
 	fence    int64
+	calendar *job.Calendar
 
 	witness    []*execution
 	backfilled map[[2]int64]bool  // by backfill and due time
@@ -90,6 +91,16 @@ func (o *oracle) readRecord(rec *subjects.Record) {
 	for _, revision := range rec.Saved {
 		o.readRevision(rec.At, revision)
 	}
+	for _, replan := range rec.Replanned {
+		j := o.jobs[replan.Job]
+		if !j.paused {
+			o.checkCalendar(j, replan.Cursor+1, false)
+		}
+		j.cursor = max(j.cursor, replan.Cursor)
+	}
+	if c := rec.Calendar; c != nil && c.Saved != nil {
+		o.calendar = c.Saved.Spec
+	}
 	if p := rec.Paused; p != nil {
 		for _, uid := range append([]int64{p.Job}, p.Also...) {
 			j := o.jobs[uid]
@@ -105,11 +116,13 @@ func (o *oracle) readRecord(rec *subjects.Record) {
 	}
 	for i := 0; rec.Fired != nil && i < len(rec.Fired.Jobs); i++ {
 		j := o.jobs[rec.Fired.Jobs[i]]
+		o.checkCalendar(j, rec.Fired.Due, true)
 		o.account(j, rec.At, rec.Fired.Due, rec.Fired.Due, 1)
 		o.open(rec.Fired.Run+int64(i), j, true)
 	}
 	for _, p := range rec.Passed {
 		if p.Absorbs == 0 {
+			o.checkCalendar(o.jobs[p.Job], p.From, false)
 			o.account(o.jobs[p.Job], rec.At, p.From, p.Through, p.Count)
 		} else if p.Absorbs != p.Run {
 			o.runs[p.Absorbs].absorbed = true
@@ -159,7 +172,7 @@ func (o *oracle) readRevision(at millis, revision *job.Revision) {
 	if schedule.Jitter = 0; schedule != j.schedule {
 		o.checkCaughtUp(j, at)
 		j.cursor = max(j.cursor, at)
-		if _, err := fmt.Sscanf(schedule.Cron, "*/%d * * * * *", &j.period); err == nil && schedule.Start.IsZero() && schedule.End.IsZero() {
+		if _, err := fmt.Sscanf(schedule.Cron, "*/%d * * * * *", &j.period); err == nil && schedule.Calendar == "" && schedule.Start.IsZero() && schedule.End.IsZero() {
 			j.period *= 1000
 		} else {
 			j.period = 0
@@ -215,6 +228,7 @@ func (o *oracle) began(e *execution) {
 	o.check(a != nil, "attempt %d started, and is not in the journal", e.ID)
 	o.check(a.execution == nil && !a.returned, "promise 3: attempt %d started twice, or after it was taken back", e.ID)
 	a.execution = e
+	o.checkPlaceholder(e)
 	if fire := [2]int64{e.work.UID, int64(e.ScheduledAt)}; e.Fire {
 		o.fires[fire] = cmp.Or(o.fires[fire], e.Run)
 		o.check(o.fires[fire] == e.Run, "promise 1: %s ran twice for %s", e.work.Job, e.ScheduledAt.Time())

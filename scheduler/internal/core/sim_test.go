@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -49,7 +50,7 @@ func TestSimulationFindsPlantedBugs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var broken violation
-			for seed := uint64(1); broken == "" && seed <= 40; seed++ {
+			for seed := uint64(1); !regexp.MustCompile(c.found).MatchString(string(broken)) && seed <= 40; seed++ {
 				_, broken = simulate(seed, c.plant)
 			}
 			require.Regexp(t, c.found, broken)
@@ -72,6 +73,7 @@ func simulate(seed uint64, plant bug) (w *world, broken violation) {
 	w.network = network{lose: w.rand.Float64() / 20, repeat: w.rand.Float64() / 20, maxDelay: 3000}
 	m := &mischief{world: w}
 	m.keepGoing()
+	m.applyFile(core.Apply{Calendars: []*job.Calendar{m.someCalendar()}})
 	for range 8 {
 		m.edit()
 	}
@@ -166,10 +168,9 @@ func (m *mischief) fault() {
 	}
 }
 
-func (m *mischief) ref() job.Ref {
-	i := m.rand.IntN(6)
-	return job.Ref{App: simApps[i%2], Name: fmt.Sprint("job", i)}
-}
+func simJob(i int) job.Ref { return job.Ref{App: simApps[i%2], Name: fmt.Sprint("job", i)} }
+
+func (m *mischief) ref() job.Ref { return simJob(m.rand.IntN(6)) }
 
 // request goes to any node that believes it leads. What acked returns is checked at the end.
 func (m *mischief) request(operation func(l *core.Leader, now millis) (lasted func(), err error)) {
@@ -188,8 +189,10 @@ func (m *mischief) request(operation func(l *core.Leader, now millis) (lasted fu
 	}
 }
 
-func (m *mischief) edit() {
-	ref, seconds := m.ref(), func(choices ...int) job.Duration {
+func (m *mischief) edit() { m.applyFile(core.Apply{Jobs: []*job.Spec{m.someSpec(m.ref())}}) }
+
+func (m *mischief) someSpec(ref job.Ref) *job.Spec {
+	seconds := func(choices ...int) job.Duration {
 		return job.Duration(oneOf(m.world, choices...)) * job.Duration(time.Second)
 	}
 	spec := &job.Spec{
@@ -212,15 +215,15 @@ func (m *mischief) edit() {
 	if m.chance(0.5) {
 		m.follow(spec)
 	}
-	m.request(func(l *core.Leader, now millis) (func(), error) {
-		_, err := l.Apply(now, core.Apply{Jobs: []*job.Spec{spec}, By: "operator"})
-		return nil, err
-	})
+	m.embellish(spec)
+	return spec
 }
 
 func (m *mischief) operate() {
 	ref := m.ref()
-	switch m.rand.IntN(14) {
+	switch m.rand.IntN(16) {
+	case 12, 13:
+		m.redefine()
 	case 9, 10:
 		m.mendFlow()
 	case 11:
@@ -314,10 +317,12 @@ func (m *mischief) calmDown() {
 	leader := leaders[0]
 	for _, j := range m.oracle.jobs {
 		m.check(j.period == 0 || j.paused || j.deleted || j.next() > leader.clock()-1000, "promise 2: %s has stopped firing", j.revision.Spec.Name)
+		m.check(j.schedule.FixedDelay == 0 || !j.schedule.End.IsZero() || j.paused || j.deleted || j.cursor > leader.clock()-60_000,
+			"promise 2: the fixed delay of %s has stopped", j.revision.Spec.Name)
 	}
 	for range 3 { // a node that was replaced finds out when it next writes
 		for i := range 6 {
-			m.setPaused(job.Ref{App: simApps[i%2], Name: fmt.Sprint("job", i)}, true)
+			m.setPaused(simJob(i), true)
 		}
 		m.advance(5 * time.Second)
 	}

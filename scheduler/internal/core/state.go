@@ -139,6 +139,7 @@ type jobState struct {
 	fires     []*run  // the scheduled runs that have not started, oldest first
 	gap       *run    // the record of due times that did not run, while it can still grow
 	unstarted int
+	scheduled int         // live runs that its schedule made
 	backfills []*backfill // oldest first
 
 	starts      int64  // attempts ever handed out

@@ -77,3 +77,6 @@ func count(b bool) int {
 	}
 	return 0
 }
+
+// Placings is how often a shard has been put into a lane.
+func (l *Leader) Placings() int64 { return l.tickets }
