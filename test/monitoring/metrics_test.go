@@ -95,8 +95,8 @@ func TestWhatIsExportedAndToWhom(t *testing.T) {
 	harness.Await(t, "a success", func() bool {
 		return sum(t, `jetjob_job_runs_total{app="shop",job_name="tick",status="succeeded"}`, s) > 0
 	})
-	assert.EqualValues(t, 1, sum(t, `jetjob_runs_waiting{app="vault"}`, s))
-	assert.EqualValues(t, 64, sum(t, `jetjob_slots{app="shop"}`, s))
+	assert.InDelta(t, 1, sum(t, `jetjob_runs_waiting{app="vault"}`, s), 0)
+	assert.InDelta(t, 64, sum(t, `jetjob_slots{app="shop"}`, s), 0)
 	assert.Positive(t, sum(t, `jetjob_fire_lag_seconds_count`, s))
 	assert.Positive(t, sum(t, `jetjob_commit_duration_seconds_sum`, s))
 
@@ -108,7 +108,7 @@ func TestWhatIsExportedAndToWhom(t *testing.T) {
 		assert.True(t, regexp.MustCompile(`(?m)^(# TYPE )?`+name+`[ {]`).MatchString(exported), "%s is not exported", name)
 	}
 	for _, family := range regexp.MustCompile(`# TYPE (jetjob_\w+)`).FindAllStringSubmatch(exported, -1) {
-		assert.True(t, strings.Contains(read(t, manualFile), "`"+family[1]+"`"), "%s is not documented", family[1])
+		assert.Contains(t, read(t, manualFile), "`"+family[1]+"`")
 	}
 
 	status, _ := get(t, s.URL+"/metrics", "")
@@ -130,7 +130,7 @@ func TestAClusterCountsEachRunOnce(t *testing.T) {
 	for _, node := range c.Nodes {
 		last = node.AwaitEnd(node.Trigger(job.Trigger{App: "shop", Job: "sell"}))
 	}
-	assert.EqualValues(t, 3, sum(t, succeeded, c.Nodes...))
+	assert.InDelta(t, 3, sum(t, succeeded, c.Nodes...), 0)
 	harness.Await(t, "one worker", func() bool { return sum(t, `jetjob_workers{app="shop"}`, c.Nodes...) == 1 })
 
 	counted := sum(t, succeeded, c.Others(first)...)

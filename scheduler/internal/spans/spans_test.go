@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
@@ -42,7 +43,7 @@ func TestAHangingCollectorHoldsUpNeitherCommitsNorAStop(t *testing.T) {
 		assert.Equal(t, 1, logs.FilterMessageSnippet("dropping spans").Len())
 
 		stop()
-		assert.NoError(t, <-stopped)
+		require.NoError(t, <-stopped)
 		assert.Equal(t, stopGrace, time.Since(began))
 		assert.Equal(t, 1, logs.FilterMessageSnippet("cannot export").Len())
 	})
