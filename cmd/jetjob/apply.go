@@ -33,39 +33,41 @@ func (s source) fault(field, message string) error {
 	return &jobfile.Error{Filename: name, Line: line, Field: field, Message: message}
 }
 
-func (f *fileFlags) read() (sources []source, calendars []*job.Calendar, err error) {
+// read gives the files' jobs, and adds their calendars and apps to a request.
+func (f *fileFlags) read(request *api.Apply) (sources []source, err error) {
 	seen := map[job.Ref]source{}
 	for _, path := range f.File {
 		name, data, err := readInput(path)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		file, err := jobfile.Read(name, bytes.NewReader(data))
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for i := range file.Calendars {
-			calendars = append(calendars, &file.Calendars[i])
+			request.Calendars = append(request.Calendars, &file.Calendars[i])
 		}
+		request.Apps = append(request.Apps, file.Apps...)
 		for i := range file.Jobs {
 			s := source{file, i}
 			if first, ok := seen[s.spec().Ref()]; ok {
 				name, line := first.file.Locate(first.index, "name")
-				return nil, nil, s.fault("name", fmt.Sprintf("%s is also defined at %s:%d: keep one", s.spec().Ref(), name, line))
+				return nil, s.fault("name", fmt.Sprintf("%s is also defined at %s:%d: keep one", s.spec().Ref(), name, line))
 			}
 			seen[s.spec().Ref()], sources = s, append(sources, s)
 		}
 	}
-	return sources, calendars, nil
+	return sources, nil
 }
 
 // submit adds the files' jobs and calendars to a request, sends it, and places a refusal in the file that caused it.
 func (f *fileFlags) submit(ctx context.Context, c *client.Client, p *printer, request *api.Apply) ([]job.Change, error) {
-	sources, calendars, err := f.read()
+	sources, err := f.read(request)
 	if err != nil {
 		return nil, err
 	}
-	if request.Calendars = calendars; len(sources)+len(calendars) == 0 {
+	if len(sources)+len(request.Calendars)+len(request.Apps) == 0 {
 		p.note("There are no jobs in %s.", strings.Join(f.File, ", "))
 		return []job.Change{}, nil
 	}
@@ -97,9 +99,12 @@ func (a *apply) Run(ctx context.Context, c *client.Client, p *printer) error {
 		rows := [][]string{{"JOB", "CHANGE", "REVISION", "WHEN"}}
 		for i, change := range changes {
 			name, when := "calendar "+change.Name, ""
-			if change.Kind == job.Pruned {
+			switch {
+			case change.Name == "":
+				name = "app " + change.App
+			case change.Kind == job.Pruned:
 				name = change.App + "/" + change.Name
-			} else if !change.Calendar {
+			case !change.Calendar:
 				name, when = request.Jobs[i].Ref().String(), describe(request.Jobs[i])
 			}
 			rows = append(rows, []string{name, string(change.Kind), number(change.Revision), when})

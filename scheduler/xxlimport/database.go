@@ -82,7 +82,7 @@ type Version int
 // UnmarshalText reads a version such as 2.4 or 3.4.1.
 func (v *Version) UnmarshalText(text []byte) error {
 	var major, minor Version
-	if _, err := fmt.Sscanf(string(text), "%d.%d", &major, &minor); err != nil || !(major == 2 && minor >= 1 || major == 3) || minor < 0 || minor > 5 {
+	if _, err := fmt.Sscanf(string(text), "%d.%d", &major, &minor); err != nil || major < 2 || major > 3 || minor < 0 || minor > 5 || major == 2 && minor == 0 {
 		return fmt.Errorf("%.20q is not a known version of XXL-JOB: write one from 2.1 to 3.5, such as 2.4", text)
 	}
 	*v = 100*major + minor

@@ -100,7 +100,7 @@ func TestACycleIsCutWhereItComesBackToARunningJob(t *testing.T) {
 }
 
 func TestAParameterArrivesByteForByte(t *testing.T) {
-	const param = "{ \"day\": \"{{scheduled}} {{!scheduleDate}}\", \"a\": 1.0 }\r\n<&>"
+	param := "{ \"day\": \"{{scheduled}} {{!scheduleDate}}\", \"a\": 1.0 }\r\n<&>"
 	spec := imported(t, xxlimport.Database{Jobs: []row{{Param: param}}}).Jobs[0]
 	template, err := placeholder.Parse(&spec)
 	require.NoError(t, err)

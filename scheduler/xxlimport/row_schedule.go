@@ -105,8 +105,8 @@ func sameFires(ours *job.Schedule, quartz, zone string, now time.Time) bool {
 		return false
 	}
 	const stride, strides = 101 * time.Hour, 200
-	for i := range time.Duration(strides) {
-		from := now.Add(i * stride)
+	for i := range strides {
+		from := now.Add(time.Duration(i) * stride)
 		countA, _ := a.Between(from, from.Add(stride))
 		if countB, _ := b.Between(from, from.Add(stride)); countA != countB || !a.Next(from).Equal(b.Next(from)) {
 			return false

@@ -65,7 +65,7 @@ func (c *caller) ok(path, form string) string {
 func (c *caller) token(roles ...api.Grant) string {
 	token, err := c.s.Client.IssueToken(c.t.Context(), api.NewToken{Name: roles[0].Role.String(), Roles: roles})
 	require.NoError(c.t, err)
-	return url.QueryEscape(token.Secret)
+	return url.QueryEscape(token.Secret + "\n")
 }
 
 const jobForm = "jobGroup=3&jobDesc=nightly&author=ops&scheduleType=CRON&misfireStrategy=DO_NOTHING&executorRouteStrategy=FIRST" +

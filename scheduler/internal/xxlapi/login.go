@@ -2,6 +2,7 @@ package xxlapi
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
@@ -67,9 +68,9 @@ func (s *server) signIn(w http.ResponseWriter, r *http.Request) (token string, e
 		return "", err
 	}
 	given := api.SignIn{User: r.Form.Get("userName"), Password: r.Form.Get("password")}
-	if auth.InDirectory(given.Password) {
-		_, err := s.service.Authenticate(r.Context(), given.Password)
-		return given.Password, err
+	if token := strings.TrimSpace(given.Password); auth.InDirectory(token) { // one from a file has its line end
+		_, err := s.service.Authenticate(r.Context(), token)
+		return token, err
 	}
 	session, err := s.service.SignIn(r.Context(), httpapi.ClientAddress(r, s.service.TrustedProxies()), given)
 	return session.Token, err

@@ -154,9 +154,10 @@ func (d *dump) list(each func(item []token)) {
 			}
 			item, items = item[:0], items+1
 		default:
-			if t.kind == '(' {
+			switch t.kind {
+			case '(':
 				depth++
-			} else if t.kind == ')' {
+			case ')':
 				depth--
 			}
 			if len(item) < maxTokens {

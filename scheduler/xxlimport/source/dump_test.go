@@ -80,7 +80,7 @@ func TestWhatCannotBeReadSaysWhy(t *testing.T) {
 	for want, input := range map[string]string{
 		"no table xxl_job_info":  "id,name\n1,it's\n",
 		"--complete-insert":      "INSERT INTO xxl_job_info VALUES (1);",
-		"line 102: the text is":   strings.Replace(text, "运单", "\xd4\xcb", 1),
+		"line 102: the text is":  strings.Replace(text, "运单", "\xd4\xcb", 1),
 		"7 values for 6 columns": strings.Replace(text, "(6,'Notify", "(6,6,'Notify", 1),
 		"--database":             text + strings.Replace(text, "USE `xxl_job`", "USE staging", 1),
 	} {
