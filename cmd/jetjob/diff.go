@@ -35,6 +35,8 @@ func (d *diff) Run(ctx context.Context, c *client.Client, p *printer) error {
 		switch {
 		case change.Calendar:
 			found, err = compareCalendar(ctx, c, request.Calendars, change)
+		case change.Name == "":
+			found, err = compareApp(ctx, c, request.Apps, change)
 		case change.Kind == job.Pruned:
 			found, err = comparePruned(ctx, c, job.Ref{App: change.App, Name: change.Name})
 		default:
@@ -63,7 +65,7 @@ func compareWithServer(ctx context.Context, c *client.Client, spec job.Spec, kin
 		if err != nil {
 			return difference{}, err
 		}
-		if spec.Paused != nil {
+		if spec.Initial = nil; spec.Paused != nil {
 			info.Spec.Paused = &info.Paused
 		}
 		old = side{fmt.Sprintf("%s (revision %d)", spec.Ref(), info.Number), info.Spec}

@@ -7,9 +7,15 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-type export struct{ scope }
+type export struct {
+	scope
+	exportFormat
+}
 
 func (e *export) Run(ctx context.Context, c *client.Client, p *printer) error {
+	if e.Format == "xxl-job" {
+		return e.toXXLJob(ctx, c, p)
+	}
 	jobs, err := e.jobs(ctx, c)
 	if err != nil {
 		return err

@@ -41,7 +41,8 @@ type Apply struct {
 	DryRun bool        `json:"dry_run,omitempty" doc:"Checks everything and changes nothing."`
 	Prune  bool        `json:"prune,omitempty" doc:"Deletes the other jobs of these jobs' apps, but for those that workers declare. Their changes come last."`
 
-	Calendars []*job.Calendar `json:"calendars,omitempty" doc:"Saved together with the jobs. Their changes follow those of the jobs."`
+	Calendars []*job.Calendar   `json:"calendars,omitempty" doc:"Saved together with the jobs. Their changes follow those of the jobs."`
+	Apps      []job.AppDocument `json:"apps,omitempty" doc:"Settings of apps, saved together with the jobs. Their changes come last."`
 }
 
 // PutJob creates or edits one job, unless someone else has edited it meanwhile.

@@ -15,15 +15,7 @@ import (
 
 // isCalendar tells a calendar from a job, also from one that has its calendar in the wrong place.
 func isCalendar(node *yaml.Node) bool {
-	has := func(key string) bool {
-		for pair := range slices.Chunk(node.Content, 2) {
-			if pair[0].Value == key {
-				return true
-			}
-		}
-		return false
-	}
-	return node.Kind == yaml.MappingNode && has("calendar") && !has("app") && !has(mergeKey)
+	return node.Kind == yaml.MappingNode && hasKey(node, "calendar") && !hasKey(node, "app") && !hasKey(node, mergeKey)
 }
 
 func (f *File) readCalendar(d *decoder, node *yaml.Node) error {

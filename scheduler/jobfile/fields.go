@@ -17,8 +17,14 @@ type fields struct {
 	nested  []string // the paths of the fields one level down, such as "schedule.cron"
 }
 
-// fieldsOf has job.Calendar, job.Spec and every struct that it points to.
-var fieldsOf = collectFields(reflect.TypeFor[job.Spec](), collectFields(reflect.TypeFor[job.Calendar](), map[reflect.Type]*fields{}))
+// fieldsOf has every struct that a document can hold.
+var fieldsOf = func() map[reflect.Type]*fields {
+	all := map[reflect.Type]*fields{}
+	for _, root := range []any{job.Spec{}, job.PastScript{}, job.Calendar{}, job.AppDocument{}} {
+		collectFields(reflect.TypeOf(root), all)
+	}
+	return all
+}()
 
 func collectFields(t reflect.Type, all map[reflect.Type]*fields) map[reflect.Type]*fields {
 	f := &fields{indexes: map[string]int{}}

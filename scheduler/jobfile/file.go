@@ -22,6 +22,7 @@ type File struct {
 	Jobs []job.Spec
 	// Calendars are too.
 	Calendars []job.Calendar
+	Apps      []job.AppDocument
 
 	name   string
 	places []places // of each job
@@ -48,7 +49,7 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return job.ErrInvalid }
 
-// Read reads a file in which each document is a job, a calendar or a list of these. The filename
+// Read reads a file in which each document is a job, a calendar, an app or a list of these. The filename
 // is only used in messages. A fault in the content is returned as an *Error. A file
 // with no jobs is not a fault.
 //
@@ -91,27 +92,36 @@ func (f *File) read(r io.Reader) error {
 			return tooManyJobs(document.Line)
 		}
 		for _, node := range jobNodes(document) {
-			if isCalendar(node) {
-				if err := f.readCalendar(d, node); err != nil {
-					return err
-				}
-				continue
-			}
-			spec, places, err := d.job(node)
-			if err == nil {
-				err = check(&spec)
+			switch {
+			case isCalendar(node):
+				err = f.readCalendar(d, node)
+			case isApp(node):
+				err = f.readApp(d, node)
+			default:
+				err = f.readJob(d, node, indexes)
 			}
 			if err != nil {
-				return places.place(err)
+				return err
 			}
-			if first, repeated := indexes[spec.Ref()]; repeated {
-				return &Error{Line: places.line("name"), Field: "name", Message: fmt.Sprintf(
-					"job %s is already defined at line %d: rename or remove one of them", spec.Ref(), f.places[first].line("name"))}
-			}
-			indexes[spec.Ref()] = len(f.Jobs)
-			f.Jobs, f.places = append(f.Jobs, spec), append(f.places, places)
 		}
 	}
+	return nil
+}
+
+func (f *File) readJob(d *decoder, node *yaml.Node, indexes map[job.Ref]int) error {
+	spec, places, err := d.job(node)
+	if err == nil {
+		err = check(&spec)
+	}
+	if err != nil {
+		return places.place(err)
+	}
+	if first, repeated := indexes[spec.Ref()]; repeated {
+		return &Error{Line: places.line("name"), Field: "name", Message: fmt.Sprintf(
+			"job %s is already defined at line %d: rename or remove one of them", spec.Ref(), f.places[first].line("name"))}
+	}
+	indexes[spec.Ref()] = len(f.Jobs)
+	f.Jobs, f.places = append(f.Jobs, spec), append(f.places, places)
 	return nil
 }
 

@@ -82,7 +82,7 @@ type Trigger struct {
 	Workers  []string  `json:"workers,omitempty" doc:"Pins this run to workers of these names."`
 }
 
-// Change is what an apply did, or would do, to one job.
+// Change is what an apply did, or would do, to one job. That of an app's settings has no name.
 type Change struct {
 	App      string     `json:"app"`
 	Name     string     `json:"name"`

@@ -56,6 +56,8 @@ type Spec struct {
 
 	// Paused is a request about state, not part of the definition: stored specs never carry it.
 	Paused *bool `json:"paused,omitempty" doc:"Left out, a new job is active and an existing one stays as it is."`
+	// Initial is such a request too.
+	Initial *Initial `json:"initial,omitempty" doc:"Counts only when the job is created."`
 }
 
 // Ref names the job.
@@ -96,6 +98,10 @@ type AppSpec struct {
 	MaxRunning int      `json:"max_running,omitempty" doc:"The most attempts at a time, over all jobs."`
 	Alerts     *Alerts  `json:"alerts,omitempty" doc:"The defaults of the app's jobs."`
 	Revision   int      `json:"revision,omitempty" doc:"Rises with each change. In an update, the revision that the app must be at."`
+
+	// These mean nothing to the core.
+	XXLJobID   int    `json:"xxl_job_id,omitempty" doc:"The number by which programs that call XXL-JOB know the app."`
+	XXLJobName string `json:"xxl_job_name,omitempty" doc:"The app's name in XXL-JOB, if it differs."`
 }
 
 // Revision is one version of a job's definition.

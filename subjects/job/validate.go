@@ -26,20 +26,24 @@ func (s *Spec) Validate() error {
 		s.Alerts.checkForJob(),
 	)
 	if fault == nil {
-		fault = s.checkSize()
+		fault = cmp.Or(s.checkSize(), s.checkInitial())
 	}
 	return fault.orNil()
 }
 
 // Validate returns a *FieldError for the first thing wrong with an app's settings.
-func (a *AppSpec) Validate() error {
+func (a *AppSpec) Validate() error { return a.check().orNil() }
+
+func (a *AppSpec) check() *FieldError {
 	return cmp.Or(
 		checkName("name", a.Name),
 		checkLine("title", a.Title, MaxTextBytes),
 		checkList("workers", a.Workers, checkLabel),
 		checkRange("max_running", a.MaxRunning, 0, maxCount),
 		a.Alerts.check(),
-	).orNil()
+		checkRange("xxl_job_id", a.XXLJobID, 0, math.MaxInt32),
+		checkLine("xxl_job_name", a.XXLJobName, MaxTextBytes),
+	)
 }
 
 // ValidateName returns a *FieldError unless name can be that of an app or a job.
@@ -123,8 +127,9 @@ func (r *Retry) check() *FieldError {
 
 // checkSize catches what the limits of single fields let through, since escapes make text longer.
 func (s *Spec) checkSize() *FieldError {
-	field := s.actions()[0]
-	encoded, err := json.Marshal(s)
+	field, stored := s.actions()[0], *s
+	stored.Initial = nil
+	encoded, err := json.Marshal(&stored)
 	if err != nil {
 		return wrong(field, "the job cannot be written as JSON: %v", err)
 	}

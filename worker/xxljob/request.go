@@ -19,11 +19,7 @@ var glueTypes = map[job.Lang]string{
 // jobIDOf numbers a job that has no number of its own in the upper half of XXL-JOB's range, far
 // from any that an admin gave out.
 func jobIDOf(work *subjects.Work) int32 {
-	const half = 1 << 30
-	if work.XXLJobID != 0 {
-		return int32(work.XXLJobID)
-	}
-	return int32(half + work.UID%half)
+	return int32(job.XXLJobNumber(work.XXLJobID, work.UID))
 }
 
 func (a *attempt) request() (*runRequest, error) {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,7 +13,9 @@ import (
 
 // edit is one job of an Apply, checked.
 type edit struct {
-	spec   *job.Spec // without Paused
+	spec   *job.Spec // without Paused and Initial
+	past   []job.PastScript
+	note   string
 	paused *bool
 	size   int
 	job    *jobState // nil for a new one
@@ -35,6 +38,7 @@ func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 		return nil, err
 	}
 	calendarChanges := l.applyCalendars(req, calendars)
+	appChanges := l.applyApps(req)
 	l.auditApply(req, edits, dropped)
 	changes := make([]job.Change, len(edits))
 	// New jobs come first. An edit can end runs, and the steps after those need all their parents to exist.
@@ -45,7 +49,7 @@ func (l *Leader) Apply(now Millis, req Apply) ([]job.Change, error) {
 			}
 		}
 	}
-	return slices.Concat(changes, calendarChanges, l.prune(req, dropped)), nil
+	return slices.Concat(changes, calendarChanges, l.prune(req, dropped), appChanges), nil
 }
 
 func (l *Leader) checkApply(req Apply, calendars calendarEdits) ([]edit, error) {
@@ -99,10 +103,14 @@ func staleRevision(ref job.Ref, j *jobState, expected int) error {
 }
 
 func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits) (edit, error) {
-	e := edit{spec: given, paused: given.Paused, job: j}
-	if given.Paused != nil {
-		e.spec = new(*given)
-		e.spec.Paused = nil
+	e := edit{spec: new(*given), paused: given.Paused, job: j}
+	e.spec.Paused, e.spec.Initial = nil, nil
+	var initial job.Initial
+	if j == nil && given.Initial != nil {
+		initial = *given.Initial
+	}
+	if e.past, e.note = initial.Scripts, initial.Note; initial.Paused {
+		e.paused = new(true)
 	}
 	definition := encoded(e.spec)
 	e.size = len(definition)
@@ -110,7 +118,7 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 	switch {
 	case j == nil:
 		e.change.Kind = job.Created
-		e.change.Revision++
+		e.change.Revision = len(e.past) + 1
 	case !bytes.Equal(definition, encoded(j.spec())):
 		e.change.Kind = job.Updated
 		e.change.Revision++
@@ -128,7 +136,8 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 		return e, nil
 	}
 	compiled, err := l.compileAfter(calendars, *given.Schedule)
-	if err == nil && compiled.Next(l.now.Time()).IsZero() {
+	// A job that arrives paused may have had its last fire since its file was written, which must not hold up the others.
+	if err == nil && !initial.Paused && compiled.Next(l.now.Time()).IsZero() {
 		err = &job.FieldError{Field: "schedule", Message: fmt.Sprintf("would never fire, as no time to come matches it (%s): check its dates", compiled.Describe())}
 	}
 	return e, err
@@ -136,12 +145,19 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 
 func (l *Leader) applyEdit(e *edit, by, note string) {
 	if e.change.Kind == job.Created || e.change.Kind == job.Updated {
-		revision := &job.Revision{Number: e.change.Revision, Spec: e.spec, Author: by, Note: note, At: l.now.Time()}
-		if e.job == nil {
-			e.job = l.createJob(revision, e.size)
-		} else {
-			l.reviseJob(e.job, revision, e.size)
+		save := func(spec *job.Spec, size int, note string) {
+			revision := &job.Revision{Number: e.job.revisionNumber() + 1, Spec: spec, Author: by, Note: note, At: l.now.Time()}
+			if e.job == nil {
+				e.job = l.createJob(revision, size)
+			} else {
+				l.reviseJob(e.job, revision, size)
+			}
 		}
+		for _, script := range e.past {
+			past := e.spec.WithSource(script.Source)
+			save(past, len(encoded(past)), script.Note)
+		}
+		save(e.spec, e.size, cmp.Or(e.note, note))
 	}
 	if e.paused != nil {
 		l.setPaused(e.job, *e.paused, by, note)

@@ -105,7 +105,7 @@ func (l *Leader) SaveApp(now Millis, req SaveApp) (job.AppInfo, error) {
 
 func (l *Leader) saveApp(spec job.AppSpec) *app {
 	spec.Revision = l.state.appNamed(spec.Name).spec.Revision + 1
-	l.record(sizeOfFields + textSize(spec.Name, spec.Title) + textSize(spec.Workers...) + alertsSize(spec.Alerts)).App = &spec
+	l.record(sizeOfFields + textSize(spec.Name, spec.Title, spec.XXLJobName) + textSize(spec.Workers...) + alertsSize(spec.Alerts)).App = &spec
 	l.state.saveApp(&spec)
 	return l.state.apps[spec.Name]
 }

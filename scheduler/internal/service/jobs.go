@@ -16,16 +16,16 @@ import (
 
 // Apply creates and edits jobs, and creates their apps: all of them or none.
 func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]job.Change, error) {
-	if err := cmp.Or(checkBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note)); err != nil {
+	if err := cmp.Or(checkBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note), checkAppDocuments(who, apply.Apps, apply.DryRun)); err != nil {
 		return nil, err
 	}
 	if len(apply.Expect) != 0 && len(apply.Expect) != len(apply.Jobs) {
 		return nil, wrong("expect", "has %d revisions for %d jobs: give one for each, or none", len(apply.Expect), len(apply.Jobs))
 	}
-	if len(apply.Jobs)+len(apply.Calendars) == 0 {
+	if len(apply.Jobs)+len(apply.Calendars)+len(apply.Apps) == 0 {
 		return nil, nil
 	}
-	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), By: who.Name, Note: apply.Note, DryRun: apply.DryRun, Prune: apply.Prune}
+	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), Apps: apply.Apps, By: who.Name, Note: apply.Note, DryRun: apply.DryRun, Prune: apply.Prune}
 	request.Sight, request.Audit = who.sight(), who.did("job.apply", apply.Note)
 	needed := edit
 	if apply.DryRun {
