@@ -77,7 +77,7 @@ func TestValidateNamesTheFieldAndTheMend(t *testing.T) {
 		{`"schedule":{"at":"0027-01-01T00:00:00Z"}`, "schedule.at", "1970 to 2199"},
 		{`"schedule":{"at":"2027-01-02T00:00:00Z","end":"2027-01-01T00:00:00Z"}`, "schedule.at", "never run"},
 		{`"schedule":{"every":"1s","start":"2027-01-02T00:00:00Z","end":"2027-01-01T00:00:00Z"}`, "schedule.end", "later"},
-		{`"after":{"jobs":["a/b","a/c"]}`, "after.jobs", "exactly one"},
+		{`"after":{"jobs":["a/b","a/c"],"fan_out":true}`, "after.fan_out", "one parent"},
 		{`"after":{"jobs":["a/b/c"]}`, "after.jobs[0]", "APP/JOB"},
 		{`"after":{"jobs":["a/n"]}`, "after.jobs[0]", "itself"},
 		{`"route":"nearest"`, "route", "round_robin"},
