@@ -45,22 +45,19 @@ func noWork(claim *subjects.Claim) *subjects.Trigger {
 
 // takeBack offers again the attempts of a trigger that the worker has said it never accepted.
 func (l *Leader) takeBack(w *worker, accepted int64) {
-	if w.lastClaim <= accepted || w.running == 0 {
+	if w.lastClaim <= accepted || len(w.shards) == 0 {
 		return
 	}
-	for _, sh := range l.state.runningOn(w) {
+	for _, sh := range w.attempts() {
 		if sh.claim > accepted {
 			l.unstart(sh)
 		}
 	}
 }
 
-func (s *State) runningOn(w *worker) (shards []*shard) {
-	for _, sh := range s.running {
-		if sh.on == w {
-			shards = append(shards, sh)
-		}
-	}
+// attempts are the shards that run on the worker, in the order of their starts.
+func (w *worker) attempts() []*shard {
+	shards := slices.Clone(w.shards)
 	slices.SortFunc(shards, func(a, b *shard) int { return int(a.last().ID - b.last().ID) })
 	return shards
 }

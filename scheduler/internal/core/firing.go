@@ -9,19 +9,20 @@ import (
 
 type jobDispatch struct {
 	alarm
-	schedule schedule.Schedule // nil if it has none
-	next     Millis            // the first due time after the cursor; 0 if there is none, or the job is paused
-	behind   bool              // it is catching up, and its cursor waits for room in the queue
-
-	queue, admitted runList
-	later           runList // the queue of its backfills, which yields to the other
+	behind bool // it is catching up, and its cursor waits for room in the queue
 	// crowded says that an edit has left more runs running than the policy allows. None of them
 	// starts another attempt until that is over.
 	crowded bool
 	toAdmit bool
+	slow    bool
+
+	schedule schedule.Schedule // nil if it has none
+	next     Millis            // the first due time after the cursor; 0 if there is none, or the job is paused
+
+	queue, admitted runList
+	later           runList // the queue of its backfills, which yields to the other
 
 	crew    *crew
-	slow    bool
 	turn    int64
 	routing *routing
 

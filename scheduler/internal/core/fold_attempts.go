@@ -42,14 +42,17 @@ func (s *State) occupy(sh *shard, w *worker, claim int64) {
 	sh.status, sh.on, sh.claim, sh.retryAt = job.Running, w, claim, 0
 	s.running[sh.last().ID] = sh
 	sh.run.running++
-	w.running++
+	sh.slot, w.shards = len(w.shards), append(w.shards, sh)
 	w.app.running++
 }
 
 func (s *State) vacate(sh *shard) {
 	delete(s.running, sh.last().ID)
 	sh.run.running--
-	sh.on.running--
+	last := len(sh.on.shards) - 1
+	moved := sh.on.shards[last]
+	sh.on.shards[sh.slot], moved.slot = moved, sh.slot
+	sh.on.shards = slices.Delete(sh.on.shards, last, last+1)
 	sh.on.app.running--
 	sh.status, sh.on, sh.claim = job.Waiting, nil, 0
 }

@@ -14,6 +14,7 @@ func (s *State) saveApp(spec *job.AppSpec) {
 
 func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
 	s.facts.Revisions = append(s.facts.Revisions, revision)
+	s.shareSchedule(revision.Spec)
 	j := s.jobs[revision.UID]
 	if j == nil {
 		return s.addJob(&jobState{revision: revision, anchor: at, cursor: at})
@@ -34,12 +35,29 @@ func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
 	return j
 }
 
+// shareSchedule lets the many jobs that have the same schedule keep one copy of it. The spec must be the state's own.
+func (s *State) shareSchedule(spec *job.Spec) {
+	const most = 8192
+	if spec.Schedule == nil {
+		return
+	}
+	if shared := s.schedules[*spec.Schedule]; shared != nil {
+		spec.Schedule = shared
+		return
+	}
+	if len(s.schedules) >= most {
+		clear(s.schedules)
+	}
+	s.schedules[*spec.Schedule] = spec.Schedule
+}
+
 func (s *State) addJob(j *jobState) *jobState {
 	j.app = s.appNamed(j.spec().App)
 	s.jobs[j.uid()] = j
 	s.sawID(j.uid())
 	if !j.deleted() {
-		j.app.jobs[j.spec().Name], j.app.byName = j, nil
+		j.app.jobs[j.spec().Name] = j
+		j.app.byName.add(j)
 		if j.lineage != nil {
 			j.app.declaredJobs++
 		}
@@ -68,7 +86,7 @@ func (s *State) deleteJob(j *jobState, by string) {
 	if j.lineage != nil {
 		j.app.declaredJobs--
 	}
-	j.app.byName = nil
+	j.app.byName.noteDeletion()
 	s.facts.Deleted = append(s.facts.Deleted, j.uid())
 	s.forgetIfDone(j)
 }

@@ -70,7 +70,8 @@ func (s *State) pass(at Millis, j *jobState, p *subjects.Pass) {
 	r.countUnstarted(-1)
 	r.split(1, nil, nil)
 	r.halt = &subjects.Halt{Run: p.Run, Status: p.Status, Reason: p.Reason}
-	r.gap, j.gap = &job.Gap{Through: p.Through.Time(), Count: p.Count}, r
+	r.gap = &job.Gap{Through: p.Through.Time(), Count: p.Count}
+	j.gap, s.gaps[j.uid()] = r, struct{}{}
 }
 
 func (s *State) halt(at Millis, r *run, h subjects.Halt) {
@@ -125,7 +126,7 @@ func (s *State) addRun(r *run) {
 	r.job.runs.insertByID(r)
 	r.count(1)
 	if r.gap != nil {
-		r.job.gap = r
+		r.job.gap, s.gaps[r.job.uid()] = r, struct{}{}
 	}
 }
 
@@ -137,6 +138,7 @@ func (s *State) removeRun(r *run) {
 	r.count(-1)
 	if r.gap != nil {
 		r.job.gap = nil
+		delete(s.gaps, r.job.uid())
 	}
 }
 

@@ -14,6 +14,8 @@ type lane struct {
 	heap   minHeap[waiter]
 	live   int  // entries that have not been withdrawn
 	listed bool // in app.lanes
+
+	vacancies minHeap[vacancy] // of this round of offers
 }
 
 // waiter is a shard's place in a lane or an offer. Withdrawing the shard only voids its ticket.

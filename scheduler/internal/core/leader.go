@@ -41,6 +41,7 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	l.watchFleet()
 
 	jobs := state.jobsInOrder()
+	l.alarms.heap = make(minHeap[setAlarm], 0, len(jobs)+len(state.runs))
 	for _, j := range jobs {
 		if err := l.adopt(j, absentSince); err != nil {
 			return nil, fmt.Errorf("job %s: %w", j.spec().Ref(), err)
@@ -48,6 +49,9 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	}
 	for _, j := range jobs {
 		l.resumeRuns(j, absentSince)
+	}
+	for _, j := range jobs {
+		l.resumeDeadlines(j)
 	}
 	l.missSinceBackup(jobs)
 	for _, j := range jobs {

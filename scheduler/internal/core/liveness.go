@@ -103,7 +103,7 @@ func (l *Leader) InboxRead(now, asOf Millis) {
 			w.heardAt, w.absentSince = now, 0
 		}
 		absent := !w.shared() && w.absentSince != 0 && w.absentSince+subjects.Span(l.config.AbsentFor) <= asOf
-		if absent || w.heardAt+subjects.Span(l.config.SilentFor) <= asOf || w.leaving && w.running == 0 {
+		if absent || w.heardAt+subjects.Span(l.config.SilentFor) <= asOf || w.leaving && len(w.shards) == 0 {
 			l.giveUp(w, false)
 		}
 	}
@@ -119,8 +119,8 @@ func (l *Leader) InboxRead(now, asOf Millis) {
 func (l *Leader) giveUp(w *worker, saidGoodbye bool) {
 	w.silent, w.claim = true, nil
 	l.returnHeld(w)
-	if w.running > 0 {
-		for _, sh := range l.state.runningOn(w) {
+	if len(w.shards) > 0 {
+		for _, sh := range w.attempts() {
 			attempt := sh.last()
 			l.finish(sh, subjects.Result{Attempt: attempt.ID, Status: job.Lost, StartedAt: subjects.At(attempt.StartedAt), EndedAt: l.now})
 		}

@@ -31,7 +31,7 @@ func (l *Leader) displaced(lost *lostAttempt) bool {
 			others++
 		}
 	}
-	return others >= j.limit()
+	return others >= int(j.limit())
 }
 
 // reunite deals with the lost attempts of a worker that turns out to be alive. It still runs them,

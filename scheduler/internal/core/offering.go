@@ -65,13 +65,14 @@ func (a *app) offer() {
 	var open minHeap[*lane]
 	a.lanes = slices.DeleteFunc(a.lanes, func(ln *lane) bool {
 		if ln.listed = ln.live > 0; ln.listed && len(ln.workers) > 0 {
+			ln.vacancies = ln.vacancies[:0]
 			open.push(ln)
 		}
 		return !ln.listed
 	})
 	for len(open) > 0 && !a.atLimit() {
 		ln := open[0]
-		w := roomiest(ln.workers)
+		w := ln.roomiest()
 		if w == nil || ln.slow && a.onlyReserveLeft() {
 			open.removeAt(0)
 			continue
@@ -98,16 +99,6 @@ func (a *app) onlyReserveLeft() bool {
 	return a.fastJobs > 0 && slots > 1 && a.slowBusy >= slots-max(slots/10, 1)
 }
 
-func roomiest(workers []*worker) (best *worker) {
-	most := 0
-	for _, w := range workers {
-		if room := w.room(); room > most {
-			best, most = w, room
-		}
-	}
-	return best
-}
-
 // room is how many more shards the worker can be offered.
 func (w *worker) room() int {
 	switch {
@@ -118,7 +109,7 @@ func (w *worker) room() int {
 	case w.full:
 		return 0
 	default:
-		return w.beat.Slots - w.running - w.offered
+		return w.beat.Slots - len(w.shards) - w.offered
 	}
 }
 

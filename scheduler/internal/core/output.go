@@ -40,7 +40,7 @@ func (j *jobState) listing() Listing {
 	return Listing{j.spec().Ref(), j.revision, j.pause}
 }
 
-// Listings returns every job.
+// Listings returns every job, by app and name.
 func (l *Leader) Listings() []Listing {
 	listings := make([]Listing, 0, len(l.state.jobs))
 	for _, a := range l.state.sortedApps() {

@@ -121,11 +121,11 @@ func (l *Leader) watchDeadline(r *run) {
 }
 
 // limit is how many runs of the job may be under way.
-func (j *jobState) limit() int {
+func (j *jobState) limit() int32 {
 	if j.spec().Overlap != job.OverlapAllow {
 		return 1
 	}
-	return cmp.Or(j.spec().MaxRunning, math.MaxInt)
+	return int32(min(cmp.Or(j.spec().MaxRunning, math.MaxInt32), math.MaxInt32))
 }
 
 func (l *Leader) markToAdmit(j *jobState) {
@@ -215,11 +215,20 @@ func (l *Leader) resumeRuns(j *jobState, lastAt Millis) {
 		l.watchAttempts(r)
 	}
 	l.readmit(j)
-	for _, r := range arrived {
-		l.watchDeadline(r)
-	}
 	for _, r := range notYet {
 		r.stage = held
 		l.alarms.set(r, r.readyAt())
+	}
+}
+
+// resumeDeadlines needs the runs of every job to be in place, since a run that it ends can start another job's.
+func (l *Leader) resumeDeadlines(j *jobState) {
+	if j.spec().StartDeadline == 0 {
+		return
+	}
+	for _, r := range slices.Collect(j.runs.forward()) {
+		if r.stage == queued || r.stage == admitted {
+			l.watchDeadline(r)
+		}
 	}
 }

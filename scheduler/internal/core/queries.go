@@ -92,7 +92,7 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 func (j *jobState) info() job.Info {
 	info := job.Info{
 		App: j.spec().App, Name: j.spec().Name, Revision: *j.revision, Paused: j.pause != nil, Pause: j.pause, Declared: j.lineage != nil,
-		NextFire: j.next.Time(), Waiting: j.unstarted, Running: j.runs.len - j.unstarted,
+		NextFire: j.next.Time(), Waiting: j.unstarted, Running: int(j.runs.len) - j.unstarted,
 	}
 	if j.gap != nil {
 		info.Running--
@@ -109,7 +109,7 @@ func (l *Leader) Workers(now Millis, appName string) ([]job.WorkerInfo, error) {
 	infos := []job.WorkerInfo{}
 	for _, a := range l.appsNamed(appName) {
 		for _, w := range a.sortedWorkers() {
-			if w.running > 0 || w.beat != nil && !w.leaving {
+			if len(w.shards) > 0 || w.beat != nil && !w.leaving {
 				infos = append(infos, w.info())
 			}
 		}
@@ -120,7 +120,7 @@ func (l *Leader) Workers(now Millis, appName string) ([]job.WorkerInfo, error) {
 func (w *worker) info() job.WorkerInfo {
 	info := job.WorkerInfo{
 		ID: w.id, App: w.app.spec.Name, Name: w.displayName(), State: w.state(),
-		Handlers: []string{}, Running: w.running, HeardAt: w.heardAt.Time(),
+		Handlers: []string{}, Running: len(w.shards), HeardAt: w.heardAt.Time(),
 	}
 	if b := w.beat; b != nil {
 		info.Handlers = append(info.Handlers, b.Handlers...)

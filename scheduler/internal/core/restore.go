@@ -34,6 +34,7 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 		s.changeCalendar(&chunk.Calendars[i])
 	}
 	for _, saved := range chunk.Jobs {
+		s.shareSchedule(saved.Revision.Spec)
 		s.addJob(&jobState{
 			revision: saved.Revision, pause: saved.Pause, deletedBy: saved.DeletedBy, anchor: saved.Anchor, cursor: saved.Cursor,
 			starts: saved.Starts, lastStarted: saved.LastStarted, usual: saved.Usual, failures: saved.Failures, pins: saved.Pins,

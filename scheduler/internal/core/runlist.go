@@ -17,7 +17,7 @@ type link struct{ prev, next *run }
 
 type runList struct {
 	head, tail *run
-	len        int
+	len        int32
 	via        listKind
 }
 

@@ -47,6 +47,7 @@ type savedWorker struct {
 }
 
 type savedJob struct {
+	uid         int64         // to sort by, without a visit to the revision
 	Revision    *job.Revision `json:"definition"`
 	Pause       *job.Pause    `json:"pause,omitempty"`
 	DeletedBy   string        `json:"deleted_by,omitempty"`
@@ -140,7 +141,7 @@ func (s *State) Snapshot() *Snapshot {
 	snap.Jobs = make([]savedJob, 0, len(s.jobs)+len(forgotten))
 	for _, jobs := range []map[int64]*jobState{s.jobs, forgotten} {
 		for _, j := range jobs {
-			snap.Jobs = append(snap.Jobs, savedJob{j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures, j.pins, j.lineage})
+			snap.Jobs = append(snap.Jobs, savedJob{j.uid(), j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures, j.pins, j.lineage})
 			for _, b := range j.backfills {
 				snap.Backfills = append(snap.Backfills, b.Backfill)
 			}
@@ -189,7 +190,7 @@ func (snap *Snapshot) addRun(r *run) {
 
 // Encode hands over the snapshot as chunks, each a JSON message of its own. Equal states give equal chunks.
 func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
-	slices.SortFunc(snap.Jobs, func(a, b savedJob) int { return cmp.Compare(a.Revision.UID, b.Revision.UID) })
+	slices.SortFunc(snap.Jobs, func(a, b savedJob) int { return cmp.Compare(a.uid, b.uid) })
 	slices.SortFunc(snap.Backfills, func(a, b subjects.Backfill) int { return cmp.Compare(a.ID, b.ID) })
 	// In this order, nothing refers to what comes after it.
 	encodeList(&err, store, "journal", snap.Journal)

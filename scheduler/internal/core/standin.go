@@ -17,7 +17,7 @@ func (w *worker) turn() int64 { return turnOf(max(w.lastClaim, w.newestClaim)) }
 
 // vacant reports whether a bid wins. A wrong yes is safe: it only costs the holder its turn.
 func (w *worker) vacant() bool {
-	return w.silent || w.absentSince != 0 || w.holder == "" && w.beat == nil && w.running == 0
+	return w.silent || w.absentSince != 0 || w.holder == "" && w.beat == nil && len(w.shards) == 0
 }
 
 // arbitrate deals with a stand-in's claim as far as turns go, and reports whether it is the holder's.
@@ -61,10 +61,10 @@ func (l *Leader) arbitrate(from Address, claim *subjects.Claim) bool {
 func (l *Leader) tellTurn(w *worker, list bool) {
 	turn := &subjects.Turn{Holder: w.holder, First: w.turn() << subjects.TurnBits, Listed: list}
 	l.out.AfterCommit = append(l.out.AfterCommit, to(w, subjects.Signal{Header: subjects.Current, Turn: turn}))
-	if !list || w.running == 0 {
+	if !list || len(w.shards) == 0 {
 		return
 	}
-	for _, sh := range l.state.runningOn(w) {
+	for _, sh := range w.attempts() {
 		if sh.claim < turn.First {
 			turn.Inherited = append(turn.Inherited, inheritance(sh))
 			l.watchAttempt(sh) // so that it learns at once of a stop that its predecessor was told
@@ -85,10 +85,10 @@ func inheritance(sh *shard) subjects.Work {
 
 // returnHeld offers again the attempts that the worker has promised never to start.
 func (l *Leader) returnHeld(w *worker) {
-	if w.running == 0 {
+	if len(w.shards) == 0 {
 		return
 	}
-	for _, sh := range l.state.runningOn(w) {
+	for _, sh := range w.attempts() {
 		if progress := sh.last().Progress; progress != nil && progress.Held {
 			l.unstart(sh)
 		}

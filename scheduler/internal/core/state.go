@@ -30,7 +30,9 @@ type State struct {
 	lost     lostTable
 	scopes   map[subjects.Scope]*scope
 
+	gaps      map[int64]struct{} // the uids of the jobs that have one
 	calendars map[string]*calendarState
+	schedules map[job.Schedule]*job.Schedule // see shareSchedule
 
 	staged []subjects.Record // of entries whose continuation has not come yet
 	facts  subjects.Facts    // since they were last taken
@@ -48,7 +50,9 @@ func NewState() *State {
 		running:  map[int64]*shard{},
 		lost:     lostTable{byID: map[int64]*lostAttempt{}},
 
+		gaps:      map[int64]struct{}{},
 		calendars: map[string]*calendarState{},
+		schedules: map[job.Schedule]*job.Schedule{},
 	}
 }
 
@@ -70,7 +74,7 @@ type app struct {
 	spec     job.AppSpec
 	declared bool // false while only its workers have named it
 	jobs     map[string]*jobState
-	byName   []*jobState // nil when it must be sorted again
+	byName   nameOrder
 	workers  map[string]*worker
 	keys     keyTable
 
@@ -97,19 +101,14 @@ func (s *State) sortedApps() []*app {
 	return slices.SortedFunc(maps.Values(s.apps), func(a, b *app) int { return cmp.Compare(a.spec.Name, b.spec.Name) })
 }
 
-func (a *app) sortedJobs() []*jobState {
-	if a.byName == nil {
-		a.byName = slices.SortedFunc(maps.Values(a.jobs), func(x, y *jobState) int { return cmp.Compare(x.spec().Name, y.spec().Name) })
-	}
-	return a.byName
-}
+func (a *app) sortedJobs() []*jobState { return a.byName.jobs() }
 
 type worker struct {
 	app       *app
 	id, name  string
-	lastClaim int64 // the number of the last claim that was given work
-	running   int
-	told      bool // to drain
+	lastClaim int64    // the number of the last claim that was given work
+	shards    []*shard // that it runs, in no order
+	told      bool     // to drain
 
 	workerContact
 }
@@ -208,6 +207,7 @@ type shard struct {
 
 	// While it runs:
 	on      *worker
+	slot    int // in on.shards
 	claim   int64
 	expires Millis
 

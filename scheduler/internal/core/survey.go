@@ -1,6 +1,7 @@
 package core
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/jetjob/jetjob/subjects/job"
@@ -22,6 +23,11 @@ func (l *Leader) Roster(_ Millis, _ struct{}) ([]*job.Revision, error) {
 		}
 	}
 	return roster, nil
+}
+
+// Gaps lists the uids of the jobs whose record of due times that did not run is still growing, in no order.
+func (l *Leader) Gaps(_ Millis, _ struct{}) ([]int64, error) {
+	return slices.Collect(maps.Keys(l.state.gaps)), nil
 }
 
 // Sighting is what is true of a job now, and is in none of its ended runs.

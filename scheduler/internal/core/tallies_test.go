@@ -6,7 +6,7 @@ import (
 )
 
 func (l *Leader) checkJob(j *jobState) error {
-	if j.next != 0 && !j.alarmSet() && (!j.behind || j.queue.len+j.admitted.len+len(j.fires) == 0) {
+	if j.next != 0 && !j.alarmSet() && (!j.behind || int(j.queue.len+j.admitted.len)+len(j.fires) == 0) {
 		return fmt.Errorf("job %s has a next fire and no alarm", j.spec().Ref())
 	}
 	if j.queue.len > 0 && j.admitted.len < j.limit() {

@@ -10,6 +10,7 @@ import (
 // The operations by which alerts watch what has not ended.
 var (
 	Roster = define("roster", reads, (*core.Leader).Roster)
+	Gaps   = define("gaps", reads, (*core.Leader).Gaps)
 	Survey = define("survey", reads, (*core.Leader).Survey)
 )
 

@@ -45,7 +45,7 @@ const (
 	askTimeout = storeTimeout / 2
 
 	readMessages = 4096
-	readBytes    = 8 << 20
+	readBytes    = 2 << 20 // few enough to arrive before the read is hedged
 )
 
 // read passes on some messages from a sequence on: none if the replica that answers has none yet.

@@ -75,12 +75,11 @@ func (e *Engine) lead(ctx, held context.Context, f *follower) error {
 	group, life := errgroup.WithContext(context.WithoutCancel(ctx))
 	t := &term{
 		Engine: e, leader: leader, group: group, over: life.Done(),
-		events: make(chan event, 256), requests: make(chan event), commits: make(chan *commit, 1), mirror: newMirror(e),
+		events: make(chan event, 256), requests: make(chan event), commits: make(chan *commit, 1), mirror: newMirror(e, leader.Listings()),
 		position: f.position, bytes: f.bytes, checkpoint: f.checkpoint,
 	}
 	inbox := leader.Inbox()
 	t.waiting = append(t.waiting, func(uint64) { t.begin(life, inbox) })
-	t.mirror.update(leader.Listings())
 	group.Go(func() error { return t.loop(life, held) })
 	err = group.Wait()
 	e.status.stoppedLeading()
