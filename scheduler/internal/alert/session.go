@@ -18,7 +18,7 @@ const (
 	tickEvery = 250 * time.Millisecond
 	// saveEvery bounds how much history the next leader digests again.
 	saveEvery = 5 * time.Second
-	// A survey of all jobs starts at most every surveyEvery, and takes surveyPage of them in a
+	// A survey of the jobs that need one starts at most every surveyEvery, and takes surveyPage of them in a
 	// tick, so that its cost to the leader's loop does not grow with their number.
 	surveyEvery = time.Second
 	surveyPage  = 2048
@@ -151,7 +151,13 @@ func (s *session) survey(ctx context.Context) error {
 		}
 		s.ledger.SeeApps(now(), apps)
 		if s.surveyedAt = time.Now(); len(s.unsurveyed) == 0 {
-			s.unsurveyed = s.ledger.Jobs()
+			gaps, err := engine.Gaps.Do(ctx, s.engine, struct{}{})
+			if err != nil {
+				return err
+			}
+			s.unsurveyed = append(s.ledger.Jobs(), gaps...)
+			slices.Sort(s.unsurveyed)
+			s.unsurveyed = slices.Compact(s.unsurveyed)
 		}
 	}
 	page := s.unsurveyed[:min(len(s.unsurveyed), surveyPage)]

@@ -18,6 +18,9 @@ func (l *Ledger) Digest(now time.Time, facts *subjects.Facts) {
 		l.revise(now, revision)
 	}
 	for _, run := range facts.Ended {
+		if run.Status.Failure() || run.Status == job.Missed {
+			l.watch(run.JobUID)
+		}
 		if w := l.jobs[run.JobUID]; w != nil {
 			l.ended(now, w, run)
 		}
@@ -42,18 +45,21 @@ func (l *Ledger) Digest(now time.Time, facts *subjects.Facts) {
 }
 
 func (l *Ledger) revise(now time.Time, revision *job.Revision) {
-	switch w := l.jobs[revision.UID]; {
-	case w == nil:
-		l.jobs[revision.UID] = &watched{app: l.appNamed(revision.Spec.App), revision: revision}
-	case revision.Number > w.revision.Number:
+	if known := l.revisions[revision.UID]; known != nil && known.Number >= revision.Number {
+		return
+	}
+	l.revisions[revision.UID] = revision
+	if w := l.jobs[revision.UID]; w != nil {
 		w.revision = revision
 		for _, inc := range w.incidents {
 			l.reconsider(now, inc)
 		}
 	}
+	l.watchIfTimed(revision)
 }
 
 func (l *Ledger) drop(now time.Time, uid int64) {
+	delete(l.revisions, uid)
 	w := l.jobs[uid]
 	if w == nil {
 		return

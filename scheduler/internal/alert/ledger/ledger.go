@@ -39,8 +39,11 @@ type Ledger struct {
 	incidents       map[int64]*Incident
 	receivers       map[Receiver]*mailbox
 	lanes           map[string]*lane // by channel
-	jobs            map[int64]*watched
 	apps            map[string]*watched
+
+	// Of most jobs, only the revision need be known. The others have an incident or a rule about time.
+	revisions map[int64]*job.Revision
+	jobs      map[int64]*watched
 
 	unsaved unsaved
 	tidyAt  time.Time
@@ -85,15 +88,20 @@ func (w *watched) adopt(inc *Incident) {
 func New(now time.Time, stored *Stored, roster []*job.Revision, apps []job.AppInfo, noWorkersAfter time.Duration) *Ledger {
 	l := &Ledger{
 		noWorkersAfter: noWorkersAfter, head: stored.head, channels: stored.channels, incidents: stored.incidents,
-		receivers: map[Receiver]*mailbox{}, lanes: map[string]*lane{}, jobs: make(map[int64]*watched, len(roster)), apps: map[string]*watched{},
-		silences: stored.silences, deliveries: stored.deliveries, unsaved: newUnsaved(),
+		receivers: map[Receiver]*mailbox{}, lanes: map[string]*lane{}, jobs: map[int64]*watched{}, apps: map[string]*watched{},
+		silences: stored.silences, deliveries: stored.deliveries, unsaved: newUnsaved(), revisions: make(map[int64]*job.Revision, len(roster)),
 	}
 	l.indexChannels()
 	for _, app := range apps {
 		l.appNamed(app.Name).spec = app.AppSpec
 	}
 	for _, revision := range roster {
-		l.jobs[revision.UID] = &watched{app: l.appNamed(revision.Spec.App), revision: revision, clock: stored.clocks[revision.UID]}
+		l.revise(now, revision)
+	}
+	for uid, clock := range stored.clocks {
+		if w := l.watch(uid); w != nil {
+			w.clock = clock
+		}
 	}
 	for to, pace := range stored.paces {
 		l.mailbox(to).Pace = *pace
@@ -105,7 +113,7 @@ func New(now time.Time, stored *Stored, roster []*job.Revision, apps []job.AppIn
 		}
 		if inc.Job == "" {
 			l.appNamed(inc.App).adopt(inc)
-		} else if w := l.jobs[inc.UID]; w != nil {
+		} else if w := l.watch(inc.UID); w != nil {
 			w.adopt(inc)
 		}
 	}
@@ -120,7 +128,31 @@ func (l *Ledger) appNamed(name string) *watched {
 	return l.apps[name]
 }
 
-// Jobs lists the uids of the jobs to survey.
+// watch is nil for a job that is not known. The job is surveyed until SeeJobs finds no more cause to.
+func (l *Ledger) watch(uid int64) *watched {
+	w := l.jobs[uid]
+	if w != nil {
+		return w
+	}
+	if revision := l.revisions[uid]; revision != nil {
+		w = &watched{app: l.appNamed(revision.Spec.App), revision: revision}
+		l.jobs[uid] = w
+	}
+	return w
+}
+
+func (l *Ledger) watchIfTimed(revision *job.Revision) {
+	if rules := revision.Spec.Alerts.Over(l.appNamed(revision.Spec.App).spec.Alerts); timed(&rules) {
+		l.watch(revision.UID)
+	}
+}
+
+// timed reports whether a rule can be broken with no run ending.
+func timed(rules *job.Alerts) bool {
+	return applies(api.RuleRunningLongerThan, rules) || applies(api.RuleNoSuccessFor, rules) || applies(api.RuleSucceedBy, rules)
+}
+
+// Jobs lists the uids of the jobs to survey, beside those that have a growing gap.
 func (l *Ledger) Jobs() []int64 { return slices.Collect(maps.Keys(l.jobs)) }
 
 // Tick ends silences, and forgets what is old.

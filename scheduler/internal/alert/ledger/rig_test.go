@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -115,8 +116,9 @@ func (r *rig) pass(d time.Duration) {
 		r.SeeApps(r.now, []job.AppInfo{r.app})
 		for name, revision := range r.revisions {
 			sighting := r.sightings[name]
-			sighting.UID = revision.UID
-			r.SeeJobs(r.now, []core.Sighting{sighting})
+			if sighting.UID = revision.UID; sighting.Gap != nil || slices.Contains(r.Jobs(), revision.UID) {
+				r.SeeJobs(r.now, []core.Sighting{sighting})
+			}
 		}
 		r.deliver()
 	}

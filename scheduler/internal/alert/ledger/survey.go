@@ -23,10 +23,12 @@ type Clock struct {
 
 // SeeApps takes the apps as they are now.
 func (l *Ledger) SeeApps(now time.Time, apps []job.AppInfo) {
-	changed := false
+	changed, retimed := false, false
 	for _, app := range apps {
 		w := l.appNamed(app.Name)
-		changed = changed || w.spec.Revision != app.Revision
+		if w.spec.Revision != app.Revision {
+			changed, retimed = true, retimed || w.spec.Alerts != nil || app.Alerts != nil
+		}
 		w.spec = app.AppSpec
 		rules := w.rules()
 		switch inc := w.latest(api.RuleNoWorkers); {
@@ -47,6 +49,11 @@ func (l *Ledger) SeeApps(now time.Time, apps []job.AppInfo) {
 	if changed {
 		l.reconsiderAll(now)
 	}
+	if retimed {
+		for _, revision := range l.revisions {
+			l.watchIfTimed(revision)
+		}
+	}
 }
 
 // standing reports whether the incident's fault is known to go on.
@@ -55,7 +62,7 @@ func (inc *Incident) standing() bool { return inc.open() && inc.WellSince.IsZero
 // SeeJobs takes sightings. The facts from before them must have been digested.
 func (l *Ledger) SeeJobs(now time.Time, sightings []core.Sighting) {
 	for _, s := range sightings {
-		w := l.jobs[s.UID]
+		w := l.watch(s.UID)
 		if w == nil {
 			continue
 		}
@@ -67,6 +74,8 @@ func (l *Ledger) SeeJobs(now time.Time, sightings []core.Sighting) {
 		l.judgeSuccess(now, w, &rules, &s)
 		if len(w.incidents) > 0 {
 			l.attend(now, w, &rules)
+		} else if !timed(&rules) {
+			delete(l.jobs, s.UID)
 		}
 	}
 }
