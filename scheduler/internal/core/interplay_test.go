@@ -21,10 +21,10 @@ func TestARunMayEndInTheMiddleOfAnApply(t *testing.T) {
 }
 
 func TestAFixedDelayGoesOnWhenItsBoundsAreLifted(t *testing.T) {
-	for bound, seconds := range map[string]time.Duration{"end": 15, "start": 3600} {
+	for bound, after := range map[string]time.Duration{"end": 15 * time.Second, "start": time.Hour} {
 		t.Run(bound, func(t *testing.T) {
 			r := newRig(t, "w")
-			r.apply(fmt.Sprintf("schedule: {fixed_delay: 10s, %s: %s}", bound, genesis.Add(seconds*time.Second).Format(time.RFC3339)))
+			r.apply(fmt.Sprintf("schedule: {fixed_delay: 10s, %s: %s}", bound, genesis.Add(after).Format(time.RFC3339)))
 			r.advance(time.Minute)
 			r.apply("schedule: {fixed_delay: 10s}")
 			r.changeLeader()
@@ -130,4 +130,18 @@ func TestAJobThatWaversBetweenFastAndSlowDoesNotMoveItsBacklogEachTime(t *testin
 	r.submit(make([]job.Trigger, backlog)...)
 	r.advance(5 * time.Minute)
 	require.Less(t, r.node.leader.Placings(), int64(3*backlog))
+}
+
+func TestAStepMayStartWhileANewLeaderTakesOver(t *testing.T) {
+	r := newRig(t, "w")
+	r.apply("", "name: left, after: {jobs: [j]}, params: {fails: 1}", "name: right, after: {jobs: [j]}, workers: [absent], start_deadline: 10s",
+		"name: tail, after: {jobs: [left, right], wait: any}, params: {takes: 1000}")
+	id := r.trigger()
+	r.advance(3 * time.Second)
+	do(r, (*core.Leader).MarkSucceeded, core.MarkSucceeded{Run: r.runsOf("left")[0], Flow: core.PastFlowOf(r.flow(id)), By: "ops"})
+	r.outage(10 * time.Second) // past the deadline of right
+	r.advance(10 * time.Second)
+	r.submit(job.Trigger{Job: "tail"})
+	r.advance(10 * time.Second)
+	require.Equal(t, "0 succeeded, 23 succeeded", r.story("tail"))
 }

@@ -121,6 +121,9 @@ func (o *oracle) readStep(opening *subjects.Opening) {
 // checkSteps holds that a step starts once in a flow, that it is resumed once for each end, and that
 // it started only on parents which had ended as it says.
 func (o *oracle) checkSteps() {
+	for _, step := range o.state.Snapshot().Steps {
+		o.check(step.Scope.Flow == 0 || step.Status.Ended(), "promise 10: flow %d still waits for run %d", step.Scope.Flow, step.Run)
+	}
 	started := map[[3]int64]int64{}
 	for _, run := range o.history {
 		if run.Flow == 0 || run.Unmet() || run.Mark != nil && len(run.Attempts) == 0 {
