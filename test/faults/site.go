@@ -112,9 +112,7 @@ func (s *site) startNATSCluster() {
 		servers[i].Start()
 		s.addServer(servers[i], links[i])
 	}
-	for _, server := range servers {
-		server.AwaitReady()
-	}
+	harness.AwaitNATSCluster(s.t, servers[:]...)
 }
 
 // link makes one client's own way to each NATS server.

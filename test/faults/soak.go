@@ -64,10 +64,10 @@ func (s Soak) Run(t harness.T) (gauges []*Gauge, succeeded int64) {
 	specs := mixedJobs()
 	(&caller{site: site}).define(specs)
 	gauges = []*Gauge{
-		{Name: "scheduler heap, MiB", Slack: 4, read: func() float64 { return profiled(t, scheduler, "heap", heapBytes) / mib }},
+		{Name: "scheduler heap, MiB", Slack: 4, read: func() float64 { return liveHeap(t, scheduler) / mib }},
 		{Name: "scheduler goroutines", Slack: 5, read: func() float64 { return profiled(t, scheduler, "goroutine", goroutines) }},
 		{Name: "scheduler disk, MiB", Slack: 8, read: func() float64 { return diskBytes(site.nodes[0].Data) / mib }},
-		{Name: "worker heap, MiB", Slack: 1, read: func() float64 { return profiled(t, worker, "heap", heapBytes) / mib }},
+		{Name: "worker heap, MiB", Slack: 1, read: func() float64 { return liveHeap(t, worker) / mib }},
 		{Name: "worker goroutines", Slack: 20, read: func() float64 { return profiled(t, worker, "goroutine", goroutines) }},
 	}
 
@@ -121,6 +121,12 @@ var (
 	heapBytes  = regexp.MustCompile(`(?m)^# HeapAlloc = (\d+)`)
 	goroutines = regexp.MustCompile(`^goroutine profile: total (\d+)`)
 )
+
+// liveHeap collects twice, as pooled buffers outlive one collection, and those of NATS are 8 MiB each.
+func liveHeap(t harness.T, address string) float64 {
+	profiled(t, address, "heap", heapBytes)
+	return profiled(t, address, "heap", heapBytes)
+}
 
 // profiled reads a figure from one of Go's profiles. That of the heap is taken after a collection.
 func profiled(t harness.T, address, profile string, figure *regexp.Regexp) float64 {

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,10 +43,35 @@ func StartNATSCluster(t T, size int) []*NATS {
 			i, routes[i], strings.Join(routes, `", "nats://`)))
 		servers[i].Start()
 	}
+	AwaitNATSCluster(t, servers...)
+	return servers
+}
+
+// AwaitNATSCluster waits until JetStream answers on each server, and knows them all as places for a replica.
+func AwaitNATSCluster(t T, servers ...*NATS) {
+	t.Helper()
 	for _, server := range servers {
 		server.AwaitReady()
 	}
-	return servers
+	js := Connect(t, servers[0].URL)
+	defer js.Conn().Close()
+	soon := func(request func(context.Context) error) func() bool {
+		return func() bool {
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+			defer cancel()
+			return request(ctx) == nil
+		}
+	}
+	Await(t, "room for a replica on each server", soon(func(ctx context.Context) error {
+		_, err := js.CreateStream(ctx, jetstream.StreamConfig{Name: "PROBE", Replicas: len(servers), Storage: jetstream.MemoryStorage})
+		return err
+	}))
+	Await(t, "the probe to be gone", soon(func(ctx context.Context) error {
+		if err := js.DeleteStream(ctx, "PROBE"); !errors.Is(err, jetstream.ErrStreamNotFound) {
+			return err
+		}
+		return nil
+	}))
 }
 
 // NewNATS prepares a server, with more lines for its configuration file, and does not start it.

@@ -5,16 +5,17 @@ import (
 	"io"
 	"net"
 	"slices"
+	"strings"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Away reports whether an error may be only that NATS cannot be reached, or has no leader, for now.
+// Away reports whether an error may be only that NATS cannot be reached, or lacks servers, for now.
 // A refusal, as of credentials or of more replicas than there are servers, is not.
 func Away(err error) bool {
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == codeNoPlacement {
-		return false
+		return strings.Contains(refusal.Description, "peer offline") && !lacksStorage(err)
 	}
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
 		return slices.Contains([]string{"dial", "read", "write"}, failure.Op) // the others are alerts of TLS
