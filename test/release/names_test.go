@@ -98,7 +98,9 @@ func TestTheManualNamesOnlyRealVariables(t *testing.T) {
 		}
 	}
 	// A name that ends in _ is a family, such as JETJOB_SECRET_.
-	inFamily := func(family, name string) bool { return strings.HasSuffix(family, "_") && strings.HasPrefix(name, family) }
+	inFamily := func(family, name string) bool {
+		return strings.HasSuffix(family, "_") && strings.HasPrefix(name, family)
+	}
 	for name, text := range manual(t) {
 		for _, variable := range namedVariable.FindAllString(text, -1) {
 			assert.True(t, slices.ContainsFunc(known, func(k string) bool { return k == variable || inFamily(k, variable) || inFamily(variable, k) }),
