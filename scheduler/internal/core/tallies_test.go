@@ -6,6 +6,9 @@ import (
 )
 
 func (l *Leader) checkJob(j *jobState) error {
+	if _, listed := l.state.gaps[j.uid()]; listed != (j.gap != nil) {
+		return fmt.Errorf("job %s is wrongly listed among the gaps, or missing there", j.spec().Ref())
+	}
 	if j.next != 0 && !j.alarmSet() && (!j.behind || int(j.queue.len+j.admitted.len)+len(j.fires) == 0) {
 		return fmt.Errorf("job %s has a next fire and no alarm", j.spec().Ref())
 	}
@@ -49,7 +52,7 @@ func (l *Leader) Recount() error {
 		}
 		for i := range r.shards {
 			sh := &r.shards[i]
-			t.running += count(sh.on != nil)
+			t.running += count(sh.on != nil && sh.on.shards[sh.slot] == sh)
 			t.offered += count(sh.offeredTo != nil)
 			t.slowBusy += count(sh.slow)
 			t.inLanes += count(sh.lane != nil && sh.offeredTo == nil)
