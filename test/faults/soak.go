@@ -95,8 +95,9 @@ func (s Soak) Run(t harness.T) (gauges []*Gauge, succeeded int64) {
 			site.witness.Clear()
 		}
 	})
-	for i := 0; i < samples && !t.Failed(); i++ {
-		require.True(t, sleep(ctx, s.For/samples), "interrupted")
+	began := time.Now()
+	for i := 1; i <= samples && !t.Failed(); i++ {
+		require.True(t, sleep(ctx, s.For/samples*time.Duration(i)-time.Since(began)), "interrupted")
 		for _, gauge := range gauges {
 			gauge.Samples = append(gauge.Samples, gauge.read())
 		}
