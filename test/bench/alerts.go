@@ -15,10 +15,9 @@ import (
 	"github.com/jetjob/jetjob/worker"
 )
 
-const (
-	messages metric = "messages"
-	minute          = 60 // seconds
-)
+const messages metric = "messages"
+
+const minute = 60 // seconds
 
 var alerts = workload{"alerts", "jobs that fire once a minute, with a webhook for their alerts", func(o *options) (all []scenario) {
 	n := (cmp.Or(o.size, 100_000) + minute - 1) / minute * minute
