@@ -18,6 +18,7 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
+	"github.com/jetjob/jetjob/scheduler/internal/console"
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
 	"github.com/jetjob/jetjob/scheduler/internal/service"
 	"github.com/jetjob/jetjob/scheduler/internal/streams"
@@ -45,7 +46,7 @@ type AccessConfig struct {
 
 var (
 	pathPrefix = regexp.MustCompile(`^(/\w[\w.-]*)*$`)
-	ownPaths   = regexp.MustCompile(`^/(api|sso|setup|healthz|readyz|metrics)(/|$)`)
+	ownPaths   = regexp.MustCompile(`^/(api|sso|setup|healthz|readyz|metrics|` + strings.Join(console.Sections, "|") + `)(/|$)`)
 )
 
 func parsePublicURL(text string) (url.URL, error) {
@@ -109,7 +110,7 @@ func (p *parts) openAccess(ctx context.Context) error {
 	}
 	path := filepath.Join(p.config.Data, SetupLinkFile)
 	if first.Secret != "" {
-		p.config.Log.Info("there is no administrator yet: to become one, run `jetjob setup` on this file", zap.String("file", path))
+		p.config.Log.Info("there is no administrator yet: to become one, open the link in this file, or run `jetjob setup` on it", zap.String("file", path))
 		return datadir.Write(path, []byte(p.access.Link(first).URL+"\n"))
 	}
 	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {

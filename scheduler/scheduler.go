@@ -17,6 +17,7 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/internal/alert"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
+	"github.com/jetjob/jetjob/scheduler/internal/console"
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
 	"github.com/jetjob/jetjob/scheduler/internal/diskguard"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
@@ -160,7 +161,7 @@ func (p *parts) run(ctx, working context.Context, stop func()) error {
 	p.front.open(httpapi.New(service.New(service.Config{
 		Engine: p.engine, Meter: p.monitors.meter, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
 		Alerts: &alert.Client{Conn: b.js.Conn(), Engine: p.engine}, AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs, Access: p.access,
-	}), config.Log, config.xxlJobRoutes))
+	}), config.Log, config.xxlJobRoutes, console.Routes(config.Log)))
 
 	group, alive := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.history.Run(working) })

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler"
+	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/subjects/release"
 	"github.com/jetjob/jetjob/worker"
@@ -126,6 +127,8 @@ func (d *dev) welcome(p *printer, r scheduler.Ready) {
 		try = append(try, "job trigger demo/report --follow", "job trigger demo/flaky --wait")
 	}
 	p.line("jetjob is running at %s, with NATS at %s.", r.URL, r.NATSURL)
+	p.heading("Open the console, signed in:")
+	p.line("  %s%s#%s", r.URL, api.SignInPath, r.AdminToken)
 	p.heading("In another terminal:")
 	p.line("  "+set, "JETJOB_URL", r.URL)
 	p.line("  "+set, "JETJOB_TOKEN", r.AdminToken)

@@ -2,10 +2,8 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,34 +14,12 @@ import (
 	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/scheduler/jobfile"
 	"github.com/jetjob/jetjob/subjects/job"
-	"github.com/jetjob/jetjob/worker"
 )
 
 const sampleApp = "demo"
 
 //go:embed samples.yaml
 var sampleJobs []byte
-
-type greeting struct {
-	Name string `json:"name"`
-}
-
-var sampleHandlers = []worker.Handler{
-	worker.Func("greet", func(_ context.Context, run *worker.Run[greeting]) error {
-		var parent greeting
-		_ = json.Unmarshal(run.Input, &parent) // a parent is optional, and may have said anything
-		words := "Hello, " + cmp.Or(run.Params.Name, parent.Name, "nobody")
-		run.Log.Info(words)
-		return run.SetOutput(words)
-	}),
-	worker.Func("flaky", func(_ context.Context, run *worker.Run[json.RawMessage]) error {
-		if run.Shard.Index == 1 && run.Attempt == 1 {
-			return errors.New("this shard always fails its first attempt")
-		}
-		run.Log.Info("done")
-		return nil
-	}),
-}
 
 // prepareApp creates the sample app and its jobs. In data that has the app, it keeps what the user has made of them.
 func prepareApp(ctx context.Context, c *client.Client, withJobs bool) error {
@@ -58,12 +34,33 @@ func prepareApp(ctx context.Context, c *client.Client, withJobs bool) error {
 	if err != nil {
 		return err
 	}
-	request := api.Apply{Note: "sample"}
+	request := api.Apply{Note: "sample", Calendars: []*job.Calendar{sampleCalendar(time.Now().Year())}}
 	for i := range file.Jobs {
 		request.Jobs = append(request.Jobs, &file.Jobs[i])
 	}
-	_, err = c.Apply(ctx, request)
+	if _, err := c.Apply(ctx, request); err != nil {
+		return err
+	}
+	// A second revision and some first runs give the console something to show at once.
+	report := request.Jobs[slices.IndexFunc(request.Jobs, func(s *job.Spec) bool { return s.Script != nil })]
+	report.Script.Source = strings.Replace(report.Script.Source, "sleep 2", "sleep 1", 1)
+	if _, err := c.Apply(ctx, api.Apply{Jobs: []*job.Spec{report}, Note: "halve the time of each step"}); err != nil {
+		return err
+	}
+	var first []job.Trigger
+	for _, name := range []string{"settle", "flaky", "reindex", "report", "payroll"} {
+		first = append(first, job.Trigger{App: sampleApp, Job: name})
+	}
+	_, err = c.TriggerMany(ctx, first)
 	return err
+}
+
+func sampleCalendar(year int) *job.Calendar {
+	calendar := &job.Calendar{Name: "office", Title: "A sample of working days", Until: fmt.Sprintf("%d-12-31", year+1)}
+	for _, y := range []int{year, year + 1} {
+		calendar.Exclude = append(calendar.Exclude, fmt.Sprintf("%d-01-01 New Year", y), fmt.Sprintf("%[1]d-08-09..%[1]d-08-20 Summer break", y))
+	}
+	return calendar
 }
 
 // showRuns prints a line as each of the sample app's runs ends, or for the newest if a great many do.

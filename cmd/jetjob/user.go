@@ -39,7 +39,7 @@ func (u *userAdd) Run(ctx context.Context, c *client.Client, p *printer) error {
 }
 
 func showLink(p *printer, link api.Link) error {
-	p.note("Give this link to %s, for `jetjob setup`. It works once, until %s.", link.User, instant(link.ExpiresAt))
+	p.note("Give this link to %s, for a browser or for `jetjob setup`. It works once, until %s.", link.User, instant(link.ExpiresAt))
 	return p.say(link, "%s", link.URL)
 }
 

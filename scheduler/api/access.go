@@ -21,6 +21,7 @@ const (
 
 // The paths outside Prefix that browsers visit.
 const (
+	SignInPath      = "/signin"
 	SetupPath       = "/setup"
 	SSOStartPath    = "/sso/start"
 	SSOCallbackPath = "/sso/callback"

@@ -33,8 +33,10 @@ func (b *bounded) skipToStart(after time.Time) time.Time {
 
 func (b *bounded) pastEnd(t time.Time) bool { return !b.end.IsZero() && t.After(b.end) }
 
-func (b *bounded) Describe() string {
+func (b *bounded) Describe() string { return english(b.outline()) }
+
+func (b *bounded) outline() outline {
 	o := b.inner.outline()
 	o.start, o.end, o.jitter = b.start, b.end, b.jitter
-	return english(o)
+	return o
 }

@@ -36,7 +36,8 @@ func NewCalendar(spec job.Calendar) (*Calendar, error) {
 	return c, nil
 }
 
-func (c *Calendar) working(d job.Date) bool {
+// Working tells whether a date is a working day.
+func (c *Calendar) Working(d job.Date) bool {
 	weekday := (int(d)%7 + 7 + int(time.Thursday)) % 7 // the first Date was a Thursday
 	return !c.weekend.has(weekday) && !c.excluded.has(d) || c.extra.has(d)
 }

@@ -55,40 +55,21 @@ func englishPattern(p *pattern) []string {
 }
 
 func englishClock(p *pattern) []string {
-	onTheMinute := p.seconds == setOf(0)
-	if clocks := p.timesOfDay(); clocks != nil {
-		layout := time.TimeOnly
-		if onTheMinute {
-			layout = "15:04"
-		}
-		var times []string
-		for _, clock := range clocks {
-			times = append(times, time.Unix(int64(clock), 0).UTC().Format(layout))
-		}
+	if times := p.clockTimes(); times != nil {
 		return []string{"at " + englishList(times)}
 	}
-
 	var clauses []string
-	steady := false // the clause before is an "every", which already implies every larger unit
-	for _, unit := range []struct {
-		name   string
-		values set
-		cycle  int
-	}{{"second", p.seconds, 60}, {"minute", p.minutes, 60}, {"hour", p.hours, 24}} {
-		beat := beatOf(unit.values, unit.cycle)
-		switch {
-		case unit.name == "second" && onTheMinute, beat == 1 && steady:
-			continue
-		case beat == 1:
-			clauses = append(clauses, "every "+unit.name)
-		case beat > 1 && !steady:
-			clauses = append(clauses, "every "+plural(int64(beat), unit.name))
+	for _, term := range p.clockTerms() {
+		switch unit := englishUnits[term.unit]; {
+		case term.beat == 1:
+			clauses = append(clauses, "every "+unit)
+		case term.beat > 1:
+			clauses = append(clauses, "every "+plural(int64(term.beat), unit))
 		case len(clauses) == 0:
-			clauses = append(clauses, "at "+englishNumbers(unit.name, unit.values))
+			clauses = append(clauses, "at "+englishNumbers(unit, term.values))
 		default:
-			clauses = append(clauses, "during "+englishNumbers(unit.name, unit.values))
+			clauses = append(clauses, "during "+englishNumbers(unit, term.values))
 		}
-		steady = beat == 1 || beat > 1 && !steady
 	}
 	return clauses
 }
@@ -96,7 +77,7 @@ func englishClock(p *pattern) []string {
 // englishDays returns "" for every day.
 func englishDays(d *days) string {
 	switch {
-	case d.everyDate() && d.everyWeekday(), d.either && (d.everyDate() || d.everyWeekday()):
+	case d.everyDay():
 		return ""
 	case d.everyWeekday():
 		return "on " + englishDates(d)
@@ -157,15 +138,7 @@ func englishNumbers(unit string, values set) string {
 }
 
 func englishRuns(numbers []int, name func(int) string) string {
-	var items []string
-	for _, r := range runsOf(numbers) {
-		if r.from == r.to {
-			items = append(items, name(r.from))
-		} else {
-			items = append(items, name(r.from)+" to "+name(r.to))
-		}
-	}
-	return englishList(items)
+	return englishList(nameRuns(numbers, " to ", name))
 }
 
 func englishList(items []string) string {
@@ -176,22 +149,10 @@ func englishList(items []string) string {
 	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
-// englishDuration stops at hours, because a day is not always 24 of them.
+var englishUnits = map[time.Duration]string{time.Hour: "hour", time.Minute: "minute", time.Second: "second", time.Millisecond: "millisecond"}
+
 func englishDuration(d time.Duration) string {
-	var parts []string
-	for _, unit := range []struct {
-		name string
-		size time.Duration
-	}{{"hour", time.Hour}, {"minute", time.Minute}, {"second", time.Second}, {"millisecond", time.Millisecond}} {
-		if n := d / unit.size; n > 0 {
-			parts = append(parts, plural(int64(n), unit.name))
-			d %= unit.size
-		}
-	}
-	if d > 0 {
-		parts = append(parts, d.String())
-	}
-	return strings.Join(parts, " ")
+	return spellDuration(d, func(n int64, unit time.Duration) string { return plural(n, englishUnits[unit]) })
 }
 
 // englishInterval gives "every minute" or "every 1 minute 30 seconds".

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
-
-	"github.com/jetjob/jetjob/subjects/job"
 )
 
 // englishCalendar adds a calendar's rule to the clauses of a pattern or an interval.
@@ -14,7 +12,7 @@ func englishCalendar(clauses []string, rule calendarRule) []string {
 	if rule.name == "" {
 		return clauses
 	}
-	if rule.onExcluded == job.ExcludedNext || rule.onExcluded == job.ExcludedPrevious {
+	if rule.moves() {
 		return append(clauses, fmt.Sprintf("or on the %s working day if calendar %s excludes that day", rule.onExcluded, rule.name))
 	}
 	clauses = slices.DeleteFunc(clauses, func(clause string) bool { return clause == "every day" })

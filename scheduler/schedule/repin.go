@@ -56,7 +56,7 @@ func occasionsNear(today job.Date, r *roster, other *Calendar) []job.Date {
 	if r.nth == 0 {
 		occasions[0] = today
 		for _, step := range []job.Date{-1, 1} {
-			for day := today + step; (day-today)*step <= maxMove && (!r.calendar.working(day) || !other.working(day)); day += step {
+			for day := today + step; (day-today)*step <= maxMove && (!r.calendar.Working(day) || !other.Working(day)); day += step {
 				occasions = append(occasions, day)
 			}
 		}
@@ -70,7 +70,7 @@ func occasionsNear(today job.Date, r *roster, other *Calendar) []job.Date {
 
 // absorbed tells whether an occasion that moves to a day only joins that day's own fires.
 func (r *roster) absorbed(occasion, day job.Date) bool {
-	return r.nth == 0 && day != occasion && r.named(day) && r.calendar.working(day)
+	return r.nth == 0 && day != occasion && r.named(day) && r.calendar.Working(day)
 }
 
 // timeOn is when an occasion would first fire if it were put on a day, or the zero time if it would not.

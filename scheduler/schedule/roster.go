@@ -52,14 +52,14 @@ func (r *roster) windows(from, to int64) iter.Seq[window] {
 // else those of the nearest day that moved to it.
 func (r *roster) sourceOf(day job.Date) (job.Date, bool) {
 	switch {
-	case !r.calendar.working(day):
+	case !r.calendar.Working(day):
 		return 0, false
 	case r.onlySkips():
 		return day, true
 	case r.nth != 0:
 		return day, r.pinTo(day) >= 0 || r.isNth(day) && r.pinFor(monthOf(day)) < 0 && r.named(day)
 	}
-	for from := day; from == day || !r.calendar.working(from) && (day-from)*r.step <= maxMove; from -= r.step {
+	for from := day; from == day || !r.calendar.Working(from) && (day-from)*r.step <= maxMove; from -= r.step {
 		if r.named(from) && r.pinFor(from) < 0 {
 			return from, true
 		}
@@ -90,7 +90,7 @@ func (r *roster) nthOf(month job.Date) (job.Date, bool) {
 		day, step, left = last, -1, -r.nth
 	}
 	for ; month <= day && day <= last; day += step {
-		if !r.calendar.working(day) {
+		if !r.calendar.Working(day) {
 			continue
 		}
 		if left--; left == 0 {
@@ -111,7 +111,7 @@ func (r *roster) dayOf(occasion job.Date) (job.Date, bool) {
 	}
 	if r.named(occasion) {
 		for day := occasion; (day-occasion)*r.step <= maxMove; day += r.step {
-			if r.calendar.working(day) {
+			if r.calendar.Working(day) {
 				return day, true
 			}
 		}

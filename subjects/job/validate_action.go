@@ -10,8 +10,10 @@ import (
 	"strings"
 )
 
+// Langs lists every language of scripts.
+var Langs = []Lang{LangShell, LangPython, LangNode, LangPHP, LangPowerShell, LangGroovy, LangPython2}
+
 var (
-	langs       = []Lang{LangShell, LangPython, LangNode, LangPHP, LangPowerShell, LangGroovy, LangPython2}
 	httpMethods = []string{
 		http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodOptions,
 	}
@@ -71,11 +73,11 @@ func checkSecret(field, name string) *FieldError {
 func (s *Script) check() *FieldError {
 	switch {
 	case s.Lang == "":
-		return wrong("script.lang", "is required: use one of %s", joinChoices(langs))
+		return wrong("script.lang", "is required: use one of %s", joinChoices(Langs))
 	case strings.TrimSpace(s.Source) == "":
 		return wrong("script.source", "is empty: put the script's text here")
 	}
-	return cmp.Or(checkChoice("script.lang", s.Lang, langs), checkText("script.source", s.Source, MaxScriptBytes))
+	return cmp.Or(checkChoice("script.lang", s.Lang, Langs), checkText("script.source", s.Source, MaxScriptBytes))
 }
 
 func checkCommand(command []string) *FieldError {

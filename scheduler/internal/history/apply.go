@@ -114,8 +114,10 @@ func (x *index) addFrame(seg *segment, m message) {
 		seg.addRun(run, m.Seq, flags)
 		if was, amended := amends[run.ID]; amended {
 			seg.counts.amend(run, was)
+			seg.pulse.amend(run, was)
 		} else if !m.kept {
 			seg.counts.count(run)
+			seg.pulse.count(run)
 		}
 	}
 	x.spill = nil
@@ -157,11 +159,16 @@ func (x *index) commit(seg *segment, c *subjects.Commit) error {
 func (x *index) purge(old *segment, p *subjects.Purge) error {
 	fresh := *old
 	fresh.Tables[runTable], fresh.Tables[flowTable], fresh.Runs, fresh.FirstEnd = table{}, table{}, 0, time.Time{}
+	fresh.Tables[minuteTable], fresh.Tables[hourTable] = table{}, table{}
 	err := x.eachRun(old, func(v *view, row int) {
 		if run := decode(v, row, codeSummary); !p.Matches(run) {
 			fresh.addRun(run, uint64(v.at(seqColumn, row)), v.at(keyColumn, row)&detailBit)
+			if !old.Kept {
+				fresh.pulse.count(run)
+			}
 		}
 	})
+	fresh.settlePulse()
 	for _, kind := range []int{revisionTable, jobDayTable, totalDayTable} {
 		err = errors.Join(err, x.scan([]*segment{old}, kind, func(v *view) {
 			for p := range partCount {

@@ -86,7 +86,7 @@ func (x *index) addDays(into *counter, q *DayQuery) error {
 	p := pattern{mask: appBits | jobBits, want: nameKey(q.App, q.Job), statuses: 1}
 	return x.scan(x.segments, dayTable(q.Job), func(v *view) {
 		wanted := func(day int64) bool { return q.matchesDay(day) && x.counts(v.segment, day) }
-		if !slices.ContainsFunc(v.segment.Days, wanted) {
+		if !slices.ContainsFunc(v.segment.Days, wanted) || q.Job != "" && p.rulesOut(v.segment) {
 			return
 		}
 		for _, row := range p.rows(nil, v.part(keyColumn)) {

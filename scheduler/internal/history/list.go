@@ -94,7 +94,7 @@ func (p *page) addRecent(recent []record) {
 }
 
 func (p *page) addRows(x *index, v *view) {
-	if p.pattern.statuses&v.Statuses == 0 || v.ceiling(p.wanted) == noID {
+	if p.pattern.statuses&v.Statuses == 0 || v.ceiling(p.wanted) == noID || p.pattern.rulesOut(v.segment) {
 		return
 	}
 	p.rows = p.pattern.rows(p.rows[:0], v.part(keyColumn))

@@ -14,7 +14,7 @@ import (
 )
 
 // indexFormat must rise with any change to the files or to a body. The index is then rebuilt.
-const indexFormat = 2
+const indexFormat = 3
 
 const (
 	segmentSuffix = ".segment"
@@ -45,6 +45,7 @@ type segment struct {
 	Runs     int64
 	FirstEnd time.Time // of its runs
 	Days     []int64   // that it has tallies for
+	Jobs     jobSieve  // that it has runs or tallies of
 
 	// What it does to earlier segments.
 	Amended  map[int64]uint64 // see index.amended
@@ -53,6 +54,7 @@ type segment struct {
 
 	path   string  // empty until it is saved
 	counts counter // of its own runs, until it is saved
+	pulse  pulse   // likewise
 }
 
 func (s *segment) indexBytes() int64 {
@@ -112,6 +114,7 @@ func (s *segment) settleCounts() {
 	}
 	s.counts.tallies = s.counts.tallies[:0]
 	clear(s.counts.places)
+	s.settlePulse()
 }
 
 // inherit takes over the memory of a segment that has been saved, and that nobody reads any more.
@@ -134,7 +137,7 @@ func (s segment) draft(dir string) (_ *segment, err error) {
 	defer func() { err = errors.Join(err, file.Close()) }()
 	s.Tables[runTable].setStraysApart()
 	s.Tables[flowTable].setStraysApart()
-	s.counts = counter{}
+	s.counts, s.Jobs = counter{}, sieveOf(s.Tables[runTable].parts[keyColumn], s.Tables[jobDayTable].parts[keyColumn])
 	var offset int64
 	for i := range s.Tables {
 		t := &s.Tables[i]

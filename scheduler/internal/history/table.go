@@ -16,6 +16,8 @@ const (
 	jobDayTable          // tallies of jobs; time: the day
 	totalDayTable        // tallies of apps and of everything, which are far fewer
 	flowTable            // id: a flow's; uid: the row in runTable of one of its steps
+	minuteTable          // beats of apps and of everything; time: their start
+	hourTable            // likewise
 	tableCount
 )
 

@@ -63,9 +63,6 @@ func SetCookie(svc *service.Service, w http.ResponseWriter, name, value string, 
 }
 
 func (s *server) browserRoutes(mux *http.ServeMux) {
-	mux.HandleFunc("GET "+api.SetupPath, func(w http.ResponseWriter, _ *http.Request) {
-		say(w, http.StatusOK, "To choose your password, run `jetjob setup` and give it this page's whole address.")
-	})
 	mux.HandleFunc("GET "+api.SSOStartPath, s.redirecting("begin-sso", func(w http.ResponseWriter, r *http.Request) (string, error) {
 		port, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("port"), "0"), 10, 16)
 		if err != nil {

@@ -74,10 +74,7 @@ func New(svc *service.Service, log *zap.Logger, faces ...func(*service.Service, 
 		}
 		say(w, http.StatusOK, "ready")
 	})
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		say(w, http.StatusOK, "This is a jetjob scheduler. Use the jetjob command, or the API, which "+prefix+docsPath+" describes.")
-	})
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
 		writeProblem(w, api.ProblemOf(job.Refuse(job.ErrNotFound, "there is no operation %.10s %.200q: see %s", r.Method, r.URL.Path, prefix+docsPath)))
 	})
 	return edge(prefix, mux)
