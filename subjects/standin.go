@@ -26,7 +26,7 @@ const (
 	TurnBits = 30
 )
 
-// Uncounted, as a result's LogChunks, says that the log may still grow.
+// Uncounted is a result's LogChunks while the log may still grow.
 const Uncounted = -1
 
 // IsShared reports whether a worker's id is that of a shared worker.

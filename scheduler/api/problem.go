@@ -89,7 +89,7 @@ func ProblemOf(err error) *Problem {
 
 // Err is the reverse of ProblemOf: errors.Is and errors.As find in it what they found on the server.
 func (p *Problem) Err() error {
-	refusal := &job.Refusal{Message: p.Detail}
+	refusal := &job.RefusalError{Message: p.Detail}
 	for _, kind := range kinds {
 		if kind.code == p.Code {
 			refusal.Kind = kind.err

@@ -40,7 +40,7 @@ const (
 	HTTPHandler    = "builtin:http"
 )
 
-// AnyHandler, among a worker's handlers, stands for every name but the built-in ones.
+// AnyHandler stands, among a worker's handlers, for every name but the built-in ones.
 const AnyHandler = "*"
 
 // IsBuiltin reports whether a handler runs scripts, commands or HTTP calls.

@@ -15,19 +15,19 @@ var (
 	ErrUnavailable = errors.New("unavailable") // no leader or no store for now
 )
 
-// Refusal is an error of one of the kinds above, with a message for people.
-type Refusal struct {
+// RefusalError is an error of one of the kinds above, with a message for people.
+type RefusalError struct {
 	Kind    error
 	Message string
 }
 
-// Refuse makes a Refusal.
+// Refuse makes a RefusalError.
 func Refuse(kind error, format string, args ...any) error {
-	return &Refusal{Kind: kind, Message: fmt.Sprintf(format, args...)}
+	return &RefusalError{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
-func (r *Refusal) Error() string { return r.Message }
-func (r *Refusal) Unwrap() error { return r.Kind }
+func (r *RefusalError) Error() string { return r.Message }
+func (r *RefusalError) Unwrap() error { return r.Kind }
 
 // FieldError says which field is wrong and how to mend it. It is an ErrInvalid.
 type FieldError struct {

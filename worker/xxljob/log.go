@@ -35,7 +35,7 @@ func (a *attempt) copyLog(ctx context.Context) error {
 			break
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // a bridge that is stopping has copied what it can
 }
 
 func (a *attempt) copyRestOfLog() {

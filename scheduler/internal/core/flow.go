@@ -1,21 +1,13 @@
 package core
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/jetjob/jetjob/scheduler/schedule"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
-
-// periodLife is how long a period remembers its parents, so that one mended after a weekend still joins.
-const periodLife = 35 * 24 * time.Hour
 
 func (r *run) flowID() int64 { return cmp.Or(r.particular().Flow, r.id) }
 
@@ -68,40 +60,6 @@ func (l *Leader) openFlow(id int64, scheduledAt Millis) *scope {
 		return sc
 	}
 	return l.noteScope(subjects.ScopeNote{Scope: key, ScheduledAt: scheduledAt})
-}
-
-func (l *Leader) openPeriod(child *jobState, scheduledAt time.Time) *scope {
-	start, end := periodOf(child.spec().After, scheduledAt)
-	key := subjects.Scope{Job: child.uid(), Period: start}
-	if sc := l.state.scopes[key]; sc != nil {
-		return sc
-	}
-	deadline := max(end, l.now) + cmp.Or(span(child.spec().After.Within), end-start)
-	sc := l.noteScope(subjects.ScopeNote{Scope: key, ScheduledAt: start, Deadline: deadline, KeepUntil: deadline + subjects.Span(periodLife)})
-	l.markToSettle(sc)
-	return sc
-}
-
-func periodOf(after *job.After, t time.Time) (start, end Millis) {
-	zone, err := zoneOf(after)
-	if err != nil {
-		panic(err) // Apply has checked it
-	}
-	t = t.In(zone)
-	if after.Match == job.MatchHour {
-		start = subjects.At(t.Truncate(time.Minute).Add(-time.Duration(t.Minute()) * time.Minute))
-		return start, start + subjects.Span(time.Hour)
-	}
-	year, month, day := t.Date()
-	midnight := func(day int) Millis {
-		instant, _ := schedule.Instant(job.Schedule{Zone: after.Zone}, time.Date(year, month, day, 0, 0, 0, 0, time.UTC)) // the zone is known
-		return subjects.At(instant)
-	}
-	return midnight(day), midnight(day + 1)
-}
-
-func zoneOf(after *job.After) (*time.Location, error) {
-	return schedule.Location(job.Schedule{Zone: after.Zone})
 }
 
 func (l *Leader) noteScope(note subjects.ScopeNote) *scope {
@@ -204,132 +162,6 @@ func (l *Leader) startStep(sc *scope, child *jobState, p parentage, cause *job.R
 	default:
 		l.hold(r)
 	}
-}
-
-func countItems(list json.RawMessage) (int, error) {
-	var items []json.RawMessage
-	if list == nil || subjects.Unmarshal(list, &items) != nil {
-		return 0, errNoList
-	}
-	if len(items) > job.MaxShards {
-		return 0, fmt.Errorf("has %d items, and the limit is %d", len(items), job.MaxShards)
-	}
-	return len(items), nil
-}
-
-var errNoList = errors.New("is not a list of at most 64 KiB")
-
-// item is the part of the parent's list that a shard of a fan-out works on.
-func (r *run) item(index int) json.RawMessage {
-	if r.items == nil {
-		r.items = new([]json.RawMessage)
-		_ = subjects.Unmarshal(r.particular().Input, r.items) // countItems has read it
-	}
-	return (*r.items)[index]
-}
-
-// outputOf is the output of a run's one shard, or an array of its shards' outputs if any has one
-// and that is within the limit.
-func outputOf(run *job.Run) json.RawMessage {
-	outputs, none := shardOutputs(run)
-	switch {
-	case none || outputs == nil:
-		return nil
-	case run.Shards == 0 && !run.FanOut:
-		return outputs[0]
-	default:
-		return arrayOf(outputs)
-	}
-}
-
-// legacyOf is what a run that repeats some shards of this one inherits, or nil if that is too large.
-func legacyOf(run *job.Run) json.RawMessage {
-	switch outputs, none := shardOutputs(run); {
-	case outputs == nil:
-		return nil
-	case none:
-		return json.RawMessage("[]")
-	default:
-		return arrayOf(outputs)
-	}
-}
-
-// shardOutputs is nil for a run that repeated some shards and could not inherit the others' outputs.
-func shardOutputs(run *job.Run) (outputs [][]byte, none bool) {
-	var inherited []json.RawMessage
-	if run.Only != nil && (run.Inherited == nil || subjects.Unmarshal(run.Inherited, &inherited) != nil) {
-		return nil, false
-	}
-	outputs, none = make([][]byte, max(run.Shards, 1)), len(inherited) == 0
-	for shard, output := range inherited {
-		outputs[shard] = output
-	}
-	for _, attempt := range run.Attempts {
-		outputs[attempt.Shard], none = attempt.Output, none && attempt.Output == nil
-	}
-	return outputs, none
-}
-
-func arrayOf(outputs [][]byte) json.RawMessage {
-	size := 1
-	for i := range outputs {
-		if outputs[i] == nil {
-			outputs[i] = noParams
-		}
-		size += len(outputs[i]) + 1
-	}
-	if size > job.MaxOutputBytes {
-		return nil
-	}
-	return slices.Concat([]byte("["), bytes.Join(outputs, []byte(",")), []byte("]"))
-}
-
-func (l *Leader) markToSettle(sc *scope) {
-	if !sc.toSettle {
-		sc.toSettle = true
-		l.toSettle = append(l.toSettle, sc)
-	}
-}
-
-func (sc *scope) ring(l *Leader) { l.markToSettle(sc) }
-
-// settle skips the steps that wait for a parent which will not come, and then forgets the scope.
-func (l *Leader) settle(sc *scope) {
-	sc.toSettle = false
-	l.alarms.clear(&sc.alarm)
-	switch note := sc.note; {
-	case note.Forget, note.Scope.Flow != 0 && sc.live > 0:
-	case note.Deadline > l.now:
-		l.alarms.set(sc, note.Deadline)
-	case l.skipUndecided(sc):
-		l.markToSettle(sc)
-	case note.KeepUntil > l.now:
-		l.alarms.set(sc, note.KeepUntil)
-	default:
-		l.noteScope(subjects.ScopeNote{Scope: note.Scope, Forget: true})
-	}
-}
-
-// skipUndecided reports whether there was any such step.
-func (l *Leader) skipUndecided(sc *scope) (skipped bool) {
-	for _, step := range sc.sortedSteps() {
-		parent := l.state.jobs[step.Job]
-		if parent == nil {
-			continue
-		}
-		for _, child := range l.childrenOf(parent) {
-			belongs := sc.note.Scope.Job == child.uid() || sc.note.Scope.Flow != 0 && !child.spec().After.ByPeriod()
-			if _, decided := sc.steps[child.uid()]; decided || !belongs {
-				continue
-			}
-			if p := l.parentage(sc, child); p.missing != nil {
-				r := l.openStep(sc, child, &subjects.Particulars{Origin: step.Run, Parents: p.ended})
-				l.skipStep(sc, r, &job.Reason{Code: job.ReasonParentAbsent, Names: p.missing[:min(len(p.missing), maxNamedHandlers)]})
-				skipped = true
-			}
-		}
-	}
-	return skipped
 }
 
 // overtaken reports whether the flow has gone on from how a run ended: a dependant has started, or

@@ -103,19 +103,24 @@ func (x *index) counts(seg *segment, day int64) bool { return seg.ID >= x.recoun
 // countRecent works out what the backlog will do to the counts.
 func (x *index) countRecent(recent []record) (*counter, error) {
 	var c counter
+	return &c, x.replay(recent, c.count, c.amend)
+}
+
+// replay passes on the runs of the backlog. One that amends comes with what its earlier record counted for.
+func (x *index) replay(recent []record, count func(*job.Run), amend func(*job.Run, *job.Day)) error {
 	for i, rec := range recent {
 		switch {
 		case rec.amends:
 			was, err := x.shareOf(rec.run.ID, recent[:i])
 			if err != nil {
-				return nil, err
+				return err
 			}
-			c.amend(rec.run, was)
+			amend(rec.run, was)
 		case rec.run != nil:
-			c.count(rec.run)
+			count(rec.run)
 		}
 	}
-	return &c, nil
+	return nil
 }
 
 // shareOf returns what a run's latest record added to the counts, or nil if there is none.

@@ -49,19 +49,7 @@ func TestGlancesAndTrendsMatchANaiveModel(t *testing.T) {
 			}
 			require.Equal(t, want, got, info.Name)
 		}
-		for _, q := range []TrendQuery{{[]string{""}, today.Add(-48 * time.Hour), 6 * time.Hour, 12}, {[]string{"app0", "app2"}, today, 5 * time.Minute, 60}} {
-			periods, err := n.Trend(t.Context(), q)
-			require.NoError(t, err)
-			for _, period := range periods {
-				want := map[job.Status]int64{}
-				for _, run := range w.list(job.RunFilter{Since: period.Date, Until: period.Date.Add(q.Step), Limit: ids}) {
-					if q.Apps[0] == "" || slices.Contains(q.Apps, run.App) {
-						want[run.Status] += cmp.Or(run.Gap, &job.Gap{Count: 1}).Count
-					}
-				}
-				require.Equal(t, want, period.Counts, period.Date)
-			}
-		}
+		checkTrends(t, w, n.Store, ids)
 	}
 	check()
 	n.lead().settle()
@@ -94,4 +82,20 @@ func TestASieveKeepsItsJobsAndFewOthers(t *testing.T) {
 		}
 	}
 	require.Less(t, strangers, jobs/100)
+}
+
+func checkTrends(t *testing.T, w *world, n *Store, ids int) {
+	for _, q := range []TrendQuery{{[]string{""}, today.Add(-48 * time.Hour), 6 * time.Hour, 12}, {[]string{"app0", "app2"}, today, 5 * time.Minute, 60}} {
+		periods, err := n.Trend(t.Context(), q)
+		require.NoError(t, err)
+		for _, period := range periods {
+			want := map[job.Status]int64{}
+			for _, run := range w.list(job.RunFilter{Since: period.Date, Until: period.Date.Add(q.Step), Limit: ids}) {
+				if q.Apps[0] == "" || slices.Contains(q.Apps, run.App) {
+					want[run.Status] += cmp.Or(run.Gap, &job.Gap{Count: 1}).Count
+				}
+			}
+			require.Equal(t, want, period.Counts, period.Date)
+		}
+	}
 }

@@ -77,17 +77,5 @@ func (x *index) eachBeat(kind int, apps []string, wanted bounds, visit func(*bea
 
 func (x *index) pulseOf(recent []record) (*pulse, error) {
 	var p pulse
-	for i, rec := range recent {
-		switch {
-		case rec.amends:
-			was, err := x.shareOf(rec.run.ID, recent[:i])
-			if err != nil {
-				return nil, err
-			}
-			p.amend(rec.run, was)
-		case rec.run != nil:
-			p.count(rec.run)
-		}
-	}
-	return &p, nil
+	return &p, x.replay(recent, p.count, p.amend)
 }
