@@ -35,6 +35,7 @@ type deployment struct {
 type node struct {
 	*process
 	data, url string
+	token     string
 	client    *client.Client
 }
 
@@ -107,7 +108,8 @@ func (n *node) connect() error {
 	if err != nil {
 		return err
 	}
-	n.client, err = client.New(client.Config{URL: n.url, Token: string(token)})
+	n.token = strings.TrimSpace(string(token))
+	n.client, err = client.New(client.Config{URL: n.url, Token: n.token})
 	return err
 }
 

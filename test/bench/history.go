@@ -21,11 +21,14 @@ const (
 	restartedPeak     metric = "peak RSS after the restart, MiB"
 )
 
-var history = workload{"history", "reads, memory and restart with many runs stored", func(o *options) []scenario {
+var history = workload{"history", "reads, memory, restart and the console's pages with many runs stored", func(o *options) []scenario {
 	n := max(cmp.Or(o.size, 10_000_000), historyJobs)
 	targets := []target{under(schedulerPeak, 1024), under(schedulerResident, 1024), under(restartedPeak, 1024), under(restartToFire, 3000)}
 	for _, r := range new(archive).reads(nil) {
 		targets = append(targets, under(r.metric(), 50))
+	}
+	for _, r := range new(archive).pages(nil) {
+		targets = append(targets, under(r.metric(), 100))
 	}
 	return []scenario{{name: count(n, "runs"), size: n, systems: jetjobAlone, timeout: time.Hour, run: measureHistory, targets: targets}}
 }}
@@ -90,16 +93,9 @@ func measureHistory(ctx context.Context, t *trial) ([]figure, error) {
 		return nil, err
 	}
 	figures := []figure{{"runs/s while storing", float64(t.n) / time.Since(m.begin).Seconds()}}
-	for _, r := range a.reads(t.jetjob().client) {
-		var worst time.Duration
-		for range 10 {
-			begin := time.Now()
-			if err := r.call(ctx); err != nil {
-				return nil, fmt.Errorf("%s: %w", r.name, err)
-			}
-			worst = max(worst, time.Since(begin))
-		}
-		figures = append(figures, figure{r.metric(), milliseconds(worst)})
+	reads, err := timeReads(ctx, a.reads(t.jetjob().client))
+	if err != nil {
+		return nil, err
 	}
 	resident, peak, err := t.Servers()[0].memory()
 	_, meterErr := m.stop()
@@ -107,7 +103,11 @@ func measureHistory(ctx context.Context, t *trial) ([]figure, error) {
 		return nil, err
 	}
 	restart, err := measureRestart(ctx, t, a)
-	return slices.Concat(figures, []figure{{schedulerPeak, mebibytes(peak)}, {schedulerResident, mebibytes(resident)}}, restart), err
+	if err != nil {
+		return nil, err
+	}
+	pages, err := measurePages(ctx, t, a)
+	return slices.Concat(figures, reads, []figure{{schedulerPeak, mebibytes(peak)}, {schedulerResident, mebibytes(resident)}}, restart, pages), err
 }
 
 func measureRestart(ctx context.Context, t *trial, a *archive) ([]figure, error) {

@@ -95,6 +95,7 @@ func (v *visit) refusalOf(err error) (int, refusal) {
 	if problem.Field != "" {
 		r.Field, r.Detail = strings.TrimPrefix(problem.Field, "spec."), strings.TrimPrefix(problem.Detail, problem.Field+": ")
 	}
+	r.Detail = v.lang.Refusal(r.Detail)
 	if more, ok := errors.AsType[explained](err); ok {
 		r.HTML = more.html
 	}
@@ -106,7 +107,7 @@ func (v *visit) refuseAction(err error) { v.writeJSON(v.refusalOf(err)) }
 func (v *visit) refusePage(err error) {
 	status, r := v.refusalOf(err)
 	if r.SignIn {
-		v.redirect(signInPath + "?" + url.Values{"next": {v.r.URL.RequestURI()}}.Encode())
+		v.redirect(api.SignInPath + "?" + url.Values{"next": {v.r.URL.RequestURI()}}.Encode())
 		return
 	}
 	v.show(status, &page{Template: "problem", Title: r.Title, Live: status == http.StatusServiceUnavailable, Data: r})

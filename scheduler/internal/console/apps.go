@@ -15,6 +15,8 @@ var appForm = form{
 	{Name: "title", Label: "ui.title"},
 	{Name: "max_running", Label: "ui.most_attempts_at_time"},
 	{Name: "workers", Label: "ui.only_these_workers", Help: "ui.commas"},
+	{Name: "xxl_job_id", Label: "ui.xxl_job_group_id"},
+	{Name: "xxl_job_name", Label: "ui.xxl_job_appname"},
 	{Name: "revision", Control: hidden},
 }
 

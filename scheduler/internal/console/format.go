@@ -62,7 +62,14 @@ func (v *visit) duration(d time.Duration) string {
 	case d < 2*time.Hour:
 		unit, size = "ui.unit.minutes", time.Minute
 	}
-	return v.say(unit, "N", humanize.FtoaWithDigits(float64(max(d, 0))/float64(size), 1))
+	switch n := float64(d) / float64(size); {
+	case n < 1:
+		return v.say(unit, "N", "<1")
+	case n < 100:
+		return v.say(unit, "N", humanize.FtoaWithDigits(n, 1))
+	default:
+		return v.say(unit, "N", int64(n))
+	}
 }
 
 // took is the time from a start to an end, or to now if there is no end yet.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/service"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -100,6 +101,12 @@ func (d *homeData) drawCharts(v *visit) error {
 	offset := (time.Duration(seconds) * time.Second).Truncate(time.Hour)
 	from := v.now.Add(offset).Truncate(d.Span.step).Add(-offset - d.Span.step*time.Duration(d.Span.count-1))
 	periods, err := v.service.Trend(v.ctx, v.who, v.text("app"), from, d.Span.step, d.Span.count)
+	// A new installation would have one thin bar in an hour's width.
+	young := err == nil && v.text("range") == "" &&
+		!slices.ContainsFunc(periods[:len(periods)-spans[0].count], func(p service.Period) bool { return len(p.Counts) > 0 })
+	if young {
+		d.Span, periods = spans[0], periods[len(periods)-spans[0].count:]
+	}
 	if err == nil {
 		d.Outcomes, d.Lag, d.Lengths = v.outcomeChart(periods, d.Span.step), v.lagChart(periods), v.lengthChart(periods)
 	}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/jetjob/jetjob/scheduler/api"
@@ -68,7 +67,8 @@ func actOnSelectedJobs(v *visit) (outcome, error) {
 	}
 	for i, ref := range refs {
 		if err := v.changeJob(v.text("do"), ref); err != nil {
-			return outcome{}, fmt.Errorf("%s %w", v.say("ui.stopped_at_job_after", "Job", ref, "Done", i, "All", len(refs)), err)
+			_, r := v.refusalOf(err)
+			return outcome{}, job.Refuse(job.ErrConflict, "%s %s", v.say("ui.stopped_at_job_after", "Job", ref, "Done", i, "All", len(refs)), r.Detail)
 		}
 	}
 	return v.done("ui.changed_jobs", "Count", len(refs)), nil

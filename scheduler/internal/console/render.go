@@ -1,7 +1,6 @@
 package console
 
 import (
-	"bytes"
 	"embed"
 	"fmt"
 	"html/template"
@@ -9,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"go.uber.org/zap"
@@ -59,8 +57,7 @@ func parseTemplates(v *visit) *template.Template {
 		"runLink": func(id int64) string { return v.base + runPath(id) },
 		"static":  func(file string) string { return v.base + staticPath(file) },
 		"icon":    icon, "count": count, "json": prettyJSON, "join": strings.Join, "webLink": isWebLink,
-		"bytes":  func(n int64) string { return humanize.IBytes(uint64(n)) },
-		"millis": func(n int64) string { return v.duration(time.Duration(n) * time.Millisecond) },
+		"bytes": func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(templateFiles, "templates/*.html"))
 }
 
@@ -96,7 +93,7 @@ func (v *visit) show(status int, p *page) {
 }
 
 func concat(parts []any) string {
-	var text bytes.Buffer
+	var text strings.Builder
 	for _, part := range parts {
 		fmt.Fprint(&text, part)
 	}

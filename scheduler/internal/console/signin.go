@@ -11,18 +11,15 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-const (
-	signInPath = api.SignInPath
-	// nextCookie remembers the wanted page while the browser is at the provider of single sign-on.
-	nextCookie = "jetjob_next"
-)
+// nextCookie remembers the wanted page while the browser is at the provider of single sign-on.
+const nextCookie = "jetjob_next"
 
 var longAgo = time.Unix(0, 0)
 
 func (c *console) signInRoutes() {
-	c.openPage(signInPath, signInPage)
-	c.openAction(signInPath, signIn)
-	c.openPage(signInPath+"/sso", beginSSO)
+	c.openPage(api.SignInPath, signInPage)
+	c.openAction(api.SignInPath, signIn)
+	c.openPage(api.SignInPath+"/sso", beginSSO)
 	c.openPage(api.SetupPath, func(v *visit) (*page, error) {
 		return &page{Template: "setup", Title: v.say("ui.choose_a_password"), Data: api.MinPasswordLength}, nil
 	})
@@ -96,7 +93,7 @@ func signOut(v *visit) (outcome, error) {
 		return outcome{}, err
 	}
 	httpapi.SetCookie(v.service, v.w, httpapi.SessionCookie, "", longAgo)
-	return outcome{Go: signInPath}, nil
+	return outcome{Go: api.SignInPath}, nil
 }
 
 func setPreferences(v *visit) (outcome, error) {

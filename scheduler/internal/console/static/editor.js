@@ -61,9 +61,13 @@ area.addEventListener('keydown', event => {
   if (area.readOnly || event.isComposing) return;
   if (event.key === 's' && (event.ctrlKey || event.metaKey)) area.form.requestSubmit();
   else if (event.key === 'Tab' && !leaving) indent(event.shiftKey);
-  else if (event.key === 'Enter') breakLine();
   else return;
   event.preventDefault();
+});
+area.addEventListener('beforeinput', event => { // a phone's keyboard does not say which key it was
+  if (event.inputType !== 'insertLineBreak') return;
+  event.preventDefault();
+  breakLine();
 });
 area.addEventListener('input', mirror);
 area.addEventListener('input', debounced(120, highlight));

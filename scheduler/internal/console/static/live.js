@@ -40,7 +40,7 @@ function morph(node, fresh) {
     if (node.data !== fresh.data) node.data = fresh.data;
     return;
   }
-  if (node.matches('[data-keep], [aria-busy]:not(:has(.switch))') && keyOf(node) === keyOf(fresh)) return;
+  if (node.matches('[data-keep]')) return;
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (name === 'open' || name === 'aria-busy' || value === node.getAttribute(name)) continue;

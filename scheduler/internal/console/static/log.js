@@ -10,6 +10,13 @@ const maxLines = 2000;
 
 let lines = [];
 let reading = new AbortController();
+// A browser has only six connections to a server, so a tab that is out of sight gives its own back.
+let inSight = new AbortController();
+document.addEventListener('visibilitychange', () => {
+  if (document.hidden) inSight.abort();
+  else inSight = new AbortController();
+});
+
 const after = line => `${line.attempt}-${line.line + 1}`;
 
 // open replaces the window. With no place, it is the one at the log's end.
@@ -22,7 +29,7 @@ async function open(place = {}) {
   const following = !place.from && !place.before;
   while (!signal.aborted) {
     const resume = following && lines.length > 0 && { resume: after(lines.at(-1)) };
-    const whole = await read(resume || place, following, signal).catch(() => false) || !following && lines.length > 0;
+    const whole = await read(resume || place, following, AbortSignal.any([signal, inSight.signal])).catch(() => false) || !following && lines.length > 0;
     if (signal.aborted) return;
     sign('live').hidden = true;
     sign('retrying').hidden = whole;
@@ -73,7 +80,7 @@ function add(more, toEnd) {
 function draw(line, previous) {
   const row = element('div', 'line', ...marked(line.text));
   Object.assign(row.dataset, { at: clock.format(new Date(line.at)), level: line.level });
-  const sharded = log.dataset.sharded === 'true';
+  const sharded = log.dataset.sharded === 'true' || line.shard > 0; // a run that waits may not know its shards yet
   if (line.attempt === previous?.attempt || !sharded && line.number === 1) return row;
   const names = [sharded && log.dataset.shard.replace('%', line.shard), log.dataset.attempt.replace('%', line.number)];
   return element('div', '', element('div', 'divider', names.filter(Boolean).join(' · ')), row);

@@ -573,6 +573,8 @@ ui.write_number_unit_such: "Write a number and a unit, such as 30s, 10m or 1h30m
 ui.write_only: "It is never shown again. Left empty, it stays as it is."
 ui.write_whole_numbers_with: "Write whole numbers, with commas between them."
 ui.writes_behind: "Writes behind"
+ui.xxl_job_appname: "XXL-JOB AppName"
+ui.xxl_job_group_id: "XXL-JOB group id"
 ui.xxl_job_id: "XXL-JOB id"
 ui.year: "Year"
 ui.yes: "Yes"

@@ -561,6 +561,8 @@ ui.write_number_unit_such: "请输入数字和单位，例如 30s、10m 或 1h30
 ui.write_only: "保存后不再显示。留空表示保持不变。"
 ui.write_whole_numbers_with: "请输入整数，并用逗号分隔。"
 ui.writes_behind: "落后的写入数"
+ui.xxl_job_appname: "XXL-JOB AppName"
+ui.xxl_job_group_id: "XXL-JOB 执行器 ID"
 ui.xxl_job_id: "XXL-JOB 任务 ID"
 ui.year: "年份"
 ui.yes: "是"
