@@ -98,6 +98,34 @@ func TestOneSchedulerGrowsIntoThreeAndADeadOneIsReplaced(t *testing.T) {
 	s.audit("tick")
 }
 
+// One of the three leads the cluster's metadata when it dies, and one the journal. Their successors have never heard from them.
+func TestEveryMemberIsReplacedInTurn(t *testing.T) {
+	t.Parallel()
+	config := harness.SchedulerConfig{Flags: patient}
+	c := harness.StartCluster(t, config)
+	c.Nodes[0].Apply(`{app: shop, name: kept, handler: witness}`)
+	for i, dead := range c.Nodes {
+		last, err := dead.Client.Status(t.Context())
+		require.NoError(t, err)
+		dead.Kill()
+		survivor := c.Others(dead)[0]
+		awaitState := func(node string, states ...string) {
+			harness.Await(t, node+" to be "+strings.Join(states, " or "), func() bool {
+				status, err := survivor.Client.Status(t.Context())
+				return err == nil && slices.ContainsFunc(status.Replicas, func(r api.Replica) bool { return r.Server == node && slices.Contains(states, r.State) })
+			})
+		}
+		awaitState(last.Node, "offline")
+		c.Enlist(i, harness.NewScheduler(t, config))
+		c.Start()
+		fresh, err := c.Nodes[i].Client.Status(t.Context())
+		require.NoError(t, err)
+		awaitState(fresh.Node, "current", "leader")
+	}
+	_, err := c.Nodes[0].Client.Job(t.Context(), job.Ref{App: app, Name: "kept"})
+	require.NoError(t, err)
+}
+
 func TestAMemberWithAnotherSecretStaysOut(t *testing.T) {
 	t.Parallel()
 	c := harness.NewCluster(t, harness.SchedulerConfig{})

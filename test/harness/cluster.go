@@ -65,8 +65,14 @@ func (c *Cluster) AwaitWhole() {
 	for _, node := range c.Nodes {
 		node.AwaitReady()
 	}
+	var status api.Status
+	defer func() {
+		if c.t.Failed() {
+			c.t.Logf("the last status: ready %t, replicas %+v", status.Ready, status.Replicas)
+		}
+	}()
 	Await(c.t, "every replica to be current", func() bool {
-		status := c.status(c.Nodes[0])
+		status = c.status(c.Nodes[0])
 		return status.Ready && (len(status.Replicas) == len(c.Nodes) || c.config.NATSURL != "") &&
 			!slices.ContainsFunc(status.Replicas, func(r api.Replica) bool { return r.State != "leader" && r.State != "current" })
 	})

@@ -27,13 +27,17 @@ func (s *Server) Tend(ctx context.Context, replaced func(ctx context.Context, me
 	}
 	ticker := time.NewTicker(tendEvery)
 	defer ticker.Stop()
-	for {
+	for followed := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
 		}
-		members, dead := s.census()
+		if !s.nats.JetStreamIsLeader() {
+			followed = time.Now()
+			continue
+		}
+		members, dead := s.census(time.Since(followed))
 		if len(members) < ClusterSize || dead == nil {
 			continue
 		}
@@ -49,20 +53,18 @@ func (s *Server) Tend(ctx context.Context, replaced func(ctx context.Context, me
 	}
 }
 
-// census names the members that are up, and one that is not. Only the leader of the cluster's metadata knows them.
-func (s *Server) census() (up []string, dead *server.PeerInfo) {
-	if !s.nats.JetStreamIsLeader() {
-		return nil, nil
-	}
+// census names the members that are up, and one that is not. Only the leader of the cluster's metadata knows them,
+// and led is for how long this one has been that.
+func (s *Server) census(led time.Duration) (up []string, dead *server.PeerInfo) {
 	info, err := s.nats.Jsz(nil)
-	if err != nil || info.Meta == nil {
+	if err != nil || info.Meta == nil || info.Meta.Leader != s.nats.Name() {
 		return nil, nil
 	}
 	up = []string{s.nats.Name()}
 	for _, peer := range info.Meta.Replicas {
-		if peer.Offline || peer.Active > streams.OfflineAfter {
+		if peer.Offline || streams.Silent(peer.Active, led) {
 			dead = peer
-		} else if peer.Current {
+		} else if peer.Current && peer.Active > 0 {
 			up = append(up, peer.Name)
 		}
 	}

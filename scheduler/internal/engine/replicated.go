@@ -80,10 +80,14 @@ func (e *Engine) Replicas(ctx context.Context) (replicas []api.Replica) {
 	if cluster.Leader != "" {
 		replicas = append(replicas, api.Replica{Server: cluster.Leader, State: "leader"})
 	}
+	var led time.Duration
+	if cluster.LeaderSince != nil {
+		led = journal.CachedInfo().TimeStamp.Sub(*cluster.LeaderSince)
+	}
 	for _, peer := range cluster.Replicas {
 		replica := api.Replica{Server: peer.Name, State: "current"}
 		switch {
-		case peer.Offline, cluster.Leader != "" && peer.Active > streams.OfflineAfter:
+		case peer.Offline, cluster.Leader != "" && streams.Silent(peer.Active, led):
 			replica.State = "offline"
 		case cluster.Leader == "":
 			replica.State = "electing"

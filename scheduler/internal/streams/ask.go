@@ -1,6 +1,7 @@
 package streams
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,9 +60,13 @@ func Hedge[T any](ctx context.Context, request func(context.Context) (T, error))
 	}
 }
 
-// OfflineAfter is how long a server may be silent before it is taken for down. NATS takes minutes
+// offlineAfter is how long a server may be silent before it is taken for down. NATS takes minutes
 // to say so of one that was killed.
-const OfflineAfter = 5 * time.Second
+const offlineAfter = 5 * time.Second
+
+// Silent reports whether a peer is to be taken for down, from how long ago its leader heard from it
+// and how long that one has led. NATS forgets the first at an election, and gives zero until the peer speaks.
+func Silent(active, led time.Duration) bool { return cmp.Or(active, led) > offlineAfter }
 
 var errElecting = &jetstream.APIError{ErrorCode: codeNoLeader, Code: 503, Description: "it has no leader, as when most of its servers are down"}
 
