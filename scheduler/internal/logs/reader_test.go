@@ -258,6 +258,24 @@ func TestFollowingEndsWithTheLastChunk(t *testing.T) {
 	assert.Equal(t, []string{"a", "b", "c"}, texts)
 }
 
+func TestAReadWaitsForAChunkThatTheResultHasJustOvertaken(t *testing.T) {
+	f := start(t)
+	query, looks := f.query(0, false), 0
+	query.Current = func(context.Context) (job.Attempt, error) {
+		if looks++; looks == 2 {
+			f.store(attemptID, 0, "late")
+		}
+		return job.Attempt{ID: attemptID, Status: job.Succeeded, StartedAt: f.started, EndedAt: time.Now(), LogChunks: 1}, nil
+	}
+	var lines []job.LogLine
+	require.NoError(t, f.reader.Read(t.Context(), query, func(more []job.LogLine) error {
+		lines = append(lines, more...)
+		return nil
+	}))
+	require.Len(t, lines, 1)
+	assert.Equal(t, "late", lines[0].Text)
+}
+
 func TestFollowingGivesUpOnAChunkThatNeverComes(t *testing.T) {
 	f := start(t)
 	f.store(attemptID, 0, "a")

@@ -20,7 +20,7 @@ const (
 
 const (
 	pollInterval = 100 * time.Millisecond
-	// stragglerWait is how long a follower waits for a chunk that the attempt's result has overtaken.
+	// stragglerWait is how long a reader waits for a chunk that the attempt's result has overtaken.
 	stragglerWait = 3 * time.Second
 	// replicaWait is for a chunk that is stored, but not yet on the replica that answered.
 	replicaWait = time.Second
@@ -90,7 +90,7 @@ func (r *reading) run(ctx context.Context) error {
 // patience is how long to wait for the missing chunks of an attempt that has ended.
 func (r *reading) patience() time.Duration {
 	switch {
-	case r.query.Follow:
+	case r.query.Follow, time.Since(r.attempt.EndedAt) < stragglerWait:
 		return stragglerWait
 	case r.stream.Config.Replicas > 1:
 		return replicaWait
