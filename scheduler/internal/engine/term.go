@@ -231,10 +231,12 @@ func (t *term) finish(held context.Context, outbox chan<- *commit, inFlight bool
 
 // commitEach encodes and stores beside the loop, which goes on deciding the next batch meanwhile.
 func (t *term) commitEach(ctx context.Context, outbox <-chan *commit) error {
+	line := watchLine(t.conn)
+	defer line.close()
 	for {
 		select {
 		case c := <-outbox:
-			if c.err = t.write(ctx, c); c.err == nil {
+			if c.err = t.write(ctx, c, line); c.err == nil {
 				t.release(c)
 			}
 			t.commits <- c
@@ -244,14 +246,18 @@ func (t *term) commitEach(ctx context.Context, outbox <-chan *commit) error {
 	}
 }
 
-func (t *term) write(ctx context.Context, c *commit) error {
+func (t *term) write(ctx context.Context, c *commit, line *line) error {
 	messages, size, err := encode(&c.out, c.after)
 	if err != nil {
 		return err
 	}
 	c.position, c.bytes = c.after+uint64(len(messages)), size
 	began := time.Now()
-	err = t.append(ctx, c.after, messages)
+	if t.replicas() > 1 {
+		err = t.append(ctx, c.after, messages) // which sends again what gets no answer
+	} else {
+		err = line.unlessDropped(ctx, func(ctx context.Context) error { return t.append(ctx, c.after, messages) })
+	}
 	c.took = time.Since(began)
 	return err
 }
