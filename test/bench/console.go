@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -70,6 +71,10 @@ func measurePages(ctx context.Context, t *trial, a *archive) ([]figure, error) {
 	}
 	leader, err := j.leader(ctx)
 	if err != nil {
+		return nil, err
+	}
+	// Alerts load after the restart that came before, and that is not what is measured here.
+	if _, err := client.Collect(j.client.Incidents(ctx, api.IncidentFilter{Limit: 1})); err != nil {
 		return nil, err
 	}
 	return timeReads(ctx, a.pages(leader))

@@ -156,8 +156,9 @@ func TestFollowALogThroughABreakAndCancel(t *testing.T) {
 	b.see("#log .line", "3")
 	require.Len(t, s.Runs(job.RunFilter{}), 1, "a double click makes one run")
 
+	b.value("(sign => new MutationObserver(() => window.broke ||= !sign.hidden).observe(sign, {attributes: true}))(document.querySelector('[data-show=retrying]'))")
 	s.proxy.CloseClientConnections()
-	b.see("#log h2 .status", "Reconnecting")
+	b.await("window.broke")
 	b.await("document.querySelectorAll('#log .line').length > Number(%s) + 5", b.count("#log .line"))
 	assert.Equal(t, "true", b.value("[...document.querySelectorAll('#log .line')].every((line, i) => line.textContent == i + 1)"), "each line once")
 
@@ -239,7 +240,7 @@ func TestAViewerSignsInAndIsRefused(t *testing.T) {
 	assert.Equal(t, "0", b.count(`main [href$="/new"], .bulk, .switch:enabled, nav [href$="/users"]`))
 
 	b.await("(e => (e.disabled = false, e.click(), true))(document.querySelector('.switch'))")
-	b.see("#toast", "Your role does not allow this")
+	b.toasted("Your role does not allow this")
 	for _, path := range []string{"/jobs/shop/ours/edit", "/jobs/new", "/jobs/vault/theirs", "/users", "/audit"} {
 		b.open(path)
 		b.see("h1", "Your role does not allow this")
@@ -268,6 +269,7 @@ func TestEveryPageKeepsMarkupAsTextAndFitsAPhone(t *testing.T) {
 	b.see("#log .line", markup)
 	b.see("#reason", markup)
 	b.see("#flow .node.skipped", "shop/child")
+	b.await("document.querySelector('.brand img').naturalWidth")
 	b.click("[name=language]")
 	b.see("#status", "失败")
 	b.do(chromedp.EmulateViewport(375, 700))

@@ -77,7 +77,7 @@ func TestManageAppsCalendarsAlertsAndTokens(t *testing.T) {
 	b.open("/alerts/channels")
 	b.submit("new-channel", "name", "ops", "url", receiver.URL+"/private")
 	b.click("#channel-ops button")
-	b.see("#toast", "was delivered")
+	b.toasted("was delivered")
 	assert.NotContains(t, b.value("document.body.innerHTML"), "/private")
 
 	s.Put(script("broken", "exit 1"))

@@ -140,6 +140,12 @@ func (b *tab) see(selector, text string) {
 	b.await("[...document.querySelectorAll(%s)].some(e => e.checkVisibility() && e.textContent.includes(%s))", selector, text)
 }
 
+// toasted does not ask that the toast still shows, because it goes by itself.
+func (b *tab) toasted(text string) {
+	b.t.Helper()
+	b.await("document.getElementById('toast').textContent.includes(%s)", text)
+}
+
 func (b *tab) count(selector string) string {
 	return b.value("document.querySelectorAll(%s).length", selector)
 }

@@ -20,7 +20,10 @@ var appForm = form{
 	{Name: "revision", Control: hidden},
 }
 
-var appAlertForm = slices.Concat(alertFields, form{{Name: "alerts.no_workers", Label: "ui.when_app_has_no", Choices: maybe}})
+var appAlertForm = slices.Concat(alertFields, form{
+	{Name: "alerts.no_workers", Label: "ui.when_app_has_no", Choices: maybe},
+	{Name: "alerts.calendar", Label: "ui.when_calendar_runs_out", Choices: maybe},
+})
 
 func (c *console) appRoutes() {
 	c.page("/apps", func(v *visit) (*page, error) {

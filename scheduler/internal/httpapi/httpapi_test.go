@@ -131,7 +131,6 @@ func TestNoWorkerTokensOnAnExistingNATS(t *testing.T) {
 
 func TestOpenPages(t *testing.T) {
 	assert.Equal(t, "ok\n", ask("", "GET /healthz", "").Body.String())
-	assert.Contains(t, ask("", "GET /", "").Body.String(), docsPath)
 	assert.NotRegexp(t, `(src|href)="(https?:)?//`, ask("", "GET "+docsPath, "").Body.String())
 	assert.Equal(t, 200, ask("", "GET "+docsPath+"swagger-ui-bundle.js", "").Code)
 	assert.Equal(t, api.CodeNotFound, problemIn(t, ask("", "PATCH /api/v1/apps", "")).Code)

@@ -31,7 +31,7 @@ func TestEveryTranslatedRefusalIsStillInTheSource(t *testing.T) {
 		}))
 	}
 	for _, r := range refusals() {
-		assert.True(t, strings.Contains(source.String(), strings.TrimSuffix(r.format, ": %s")), r.format)
+		assert.Positive(t, strings.Count(source.String(), strings.TrimSuffix(r.format, ": %s")), r.format)
 		for _, value := range regexp.MustCompile(`\$(?:{t)?(\d)`).FindAllStringSubmatch(r.chinese, -1) {
 			n, _ := strconv.Atoi(value[1])
 			assert.LessOrEqual(t, n, r.pattern.NumSubexp(), r.format)

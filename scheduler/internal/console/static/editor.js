@@ -32,7 +32,7 @@ async function highlight() {
 }
 
 // type changes the text as typing does, so that it can be undone. Only execCommand does that.
-const type = text => document.execCommand('insertText', false, text);
+const type = text => document.execCommand(text ? 'insertText' : 'delete', false, text);
 const lineStart = () => area.value.slice(0, area.selectionStart).lastIndexOf('\n') + 1;
 const indentUnit = () => area.value.match(/^(\t| {2,4})(?=\S)/m)?.[1] ?? '    ';
 

@@ -4,6 +4,7 @@ alert.succeed_by: "{{.Name}} had not succeeded by {{.Limit}} {{.Zone}}"
 alert.no_success_for: "{{.Name}} has had no success for {{.Limit}}"
 alert.running_longer_than: "{{.Name}} has been running for longer than {{.Limit}}"
 alert.no_workers: "app {{.Name}} has no workers"
+alert.calendar: "a calendar of app {{.Name}} has dates only up to {{.Limit}}"
 
 alert.opened: "{{.Text}}"
 alert.reminder: "Reminder: {{.Text}}"

@@ -4,6 +4,7 @@ alert.succeed_by: "{{.Name}} 在 {{.Limit}}（{{.Zone}}）之前未成功"
 alert.no_success_for: "{{.Name}} 已有 {{.Limit}} 未成功"
 alert.running_longer_than: "{{.Name}} 运行时间已超过 {{.Limit}}"
 alert.no_workers: "应用 {{.Name}} 没有在线执行器"
+alert.calendar: "应用 {{.Name}} 的日历仅覆盖到 {{.Limit}}"
 
 alert.opened: "{{.Text}}"
 alert.reminder: "再次提醒：{{.Text}}"
