@@ -34,6 +34,8 @@ run: build
 
 test:
 	go test $(TESTFLAGS) $(PKGS)
+	@for name in "$$CHROMIUM" chromium chromium-browser google-chrome; do command -v "$$name" >/dev/null && exit; done; \
+		echo "Skipped the browser tests: install Chromium, or set CHROMIUM to its path."
 
 lint: $(GOLANGCI_LINT)
 	go vet $(PKGS)
