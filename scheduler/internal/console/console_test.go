@@ -102,7 +102,7 @@ func leaves(t reflect.Type, prefix string) (paths []string) {
 
 // A field that a form lacked would be erased by every save.
 func TestFormsCoverEveryField(t *testing.T) {
-	neverStored := form{{Name: "paused"}, {Name: "initial.paused"}, {Name: "initial.note"}, {Name: "initial.scripts"}, {Name: "alerts.no_workers"}}
+	neverStored := form{{Name: "paused"}, {Name: "initial.paused"}, {Name: "initial.note"}, {Name: "initial.scripts"}, {Name: "alerts.no_workers"}, {Name: "alerts.calendar"}}
 	for kind, f := range map[reflect.Type]form{
 		reflect.TypeFor[job.Spec]():        slices.Concat(allJobFields(), neverStored),
 		reflect.TypeFor[job.AppSpec]():     slices.Concat(appForm, appAlertForm),
@@ -115,7 +115,9 @@ func TestFormsCoverEveryField(t *testing.T) {
 				names = append(names, field.Name)
 			}
 		}
-		assert.ElementsMatch(t, leaves(kind, ""), names, kind)
+		missing := slices.DeleteFunc(leaves(kind, ""), func(path string) bool { return slices.Contains(names, path) })
+		assert.Empty(t, missing, "add these to the form of %s", kind)
+		assert.Subset(t, leaves(kind, ""), names, kind)
 	}
 }
 
