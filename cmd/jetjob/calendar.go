@@ -102,26 +102,3 @@ func calendarsFor(ctx context.Context, c *client.Client, specs []job.Spec, all b
 	}
 	return calendars, err
 }
-
-// writeDocuments prints calendars and then jobs, as one file.
-func writeDocuments(p *printer, calendars []job.Calendar, specs []job.Spec) error {
-	if p.json {
-		documents := []any{}
-		for i := range calendars {
-			documents = append(documents, &calendars[i])
-		}
-		for i := range specs {
-			documents = append(documents, &specs[i])
-		}
-		return p.show(documents, nil)
-	}
-	for i, calendar := range calendars {
-		if err := jobfile.WriteCalendar(p.out, calendar); err != nil {
-			return err
-		}
-		if i+1 < len(calendars)+len(specs) {
-			p.line("---")
-		}
-	}
-	return jobfile.Write(p.out, specs)
-}

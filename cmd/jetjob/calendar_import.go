@@ -66,7 +66,7 @@ func (i *calendarImport) Run(ctx context.Context, c *client.Client, p *printer) 
 	}
 	defer p.warn(calendar.Warning(job.DateOf(time.Now())))
 	if i.DryRun {
-		return writeDocuments(p, []job.Calendar{calendar}, nil)
+		return writeDocuments(p, []job.Calendar{calendar}, nil, nil)
 	}
 	change, err := c.PutCalendar(ctx, api.PutCalendar{Spec: &calendar, Expect: current.Number, Note: i.Note})
 	if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -32,7 +33,25 @@ func (e *export) Run(ctx context.Context, c *client.Client, p *printer) error {
 	if err != nil {
 		return err
 	}
-	return writeDocuments(p, calendars, specs)
+	apps, err := e.apps(ctx, c)
+	if err != nil {
+		return err
+	}
+	return writeDocuments(p, calendars, apps, specs)
+}
+
+// apps gives the settings of those that have any. The export of one job has none.
+func (e *export) apps(ctx context.Context, c *client.Client) (documents []job.AppDocument, err error) {
+	if e.Job.Name != "" {
+		return nil, nil
+	}
+	apps, err := c.Apps(ctx)
+	for _, app := range apps {
+		if document := documentOf(app.AppSpec); (e.App == "" || e.App == app.Name) && !reflect.ValueOf(*document.Settings).IsZero() {
+			documents = append(documents, document)
+		}
+	}
+	return documents, err
 }
 
 func (e *export) jobs(ctx context.Context, c *client.Client) ([]job.Info, error) {

@@ -13,7 +13,6 @@ import (
 	"github.com/jetjob/jetjob/cmd/internal/program"
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
-	"github.com/jetjob/jetjob/scheduler/jobfile"
 	"github.com/jetjob/jetjob/scheduler/xxlimport"
 	xxlsource "github.com/jetjob/jetjob/scheduler/xxlimport/source"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -76,7 +75,7 @@ func (i *importJobs) Run(ctx context.Context, p *printer) error {
 		return fmt.Errorf("--zone: %w", err)
 	}
 	var file bytes.Buffer
-	if err := writeImported(&printer{out: &file, json: p.json}, imported); err != nil {
+	if err := writeDocuments(&printer{out: &file, json: p.json}, nil, imported.Apps, imported.Jobs); err != nil {
 		return err
 	}
 	if _, err := p.out.Write(file.Bytes()); err != nil {
@@ -92,28 +91,6 @@ func (i *importJobs) Run(ctx context.Context, p *printer) error {
 			"Jobs arrive paused. To resume what was active: jetjob job resume --force --app APP --tag "+xxlimport.ActiveTag)
 	}
 	return printReport(p, report)
-}
-
-func writeImported(p *printer, imported *xxlimport.Imported) error {
-	if p.json {
-		documents := []any{}
-		for _, app := range imported.Apps {
-			documents = append(documents, app)
-		}
-		for _, spec := range imported.Jobs {
-			documents = append(documents, spec)
-		}
-		return p.show(documents, nil)
-	}
-	for i, app := range imported.Apps {
-		if err := jobfile.WriteApp(p.out, app); err != nil {
-			return err
-		}
-		if i+1 < len(imported.Apps)+len(imported.Jobs) {
-			p.line("---")
-		}
-	}
-	return jobfile.Write(p.out, imported.Jobs)
 }
 
 func bridgeFlags(imported *xxlimport.Imported) string {

@@ -25,7 +25,7 @@ type grammar struct {
 	Dev    dev            `cmd:"" help:"Run a scheduler, a worker and sample jobs in one process, on loopback." example:"jetjob dev\njetjob dev --data ./data --no-samples"`
 	Apply  apply          `cmd:"" help:"Create and edit jobs from files: all of them or none." example:"jetjob apply -f billing.yaml -f reports.yaml --note 'settle an hour later'"`
 	Diff   diff           `cmd:"" help:"Show what apply would change." example:"jetjob diff -f billing.yaml"`
-	Export export         `cmd:"" help:"Print jobs as a file that apply reads." example:"jetjob export --app billing > billing.yaml"`
+	Export export         `cmd:"" help:"Print jobs, with their calendars and the settings of their apps, as a file that apply reads." example:"jetjob export --app billing > billing.yaml"`
 	Schema fileSchema     `cmd:"" help:"Print the JSON Schema of job files, for an editor. Needs no server." example:"jetjob schema > jetjob.schema.json"`
 	App    appCommands    `cmd:"" help:"Manage apps, the groups of workers that jobs belong to."`
 	Job    jobCommands    `cmd:"" help:"Inspect and control jobs."`

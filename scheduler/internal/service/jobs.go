@@ -16,7 +16,7 @@ import (
 
 // Apply creates and edits jobs, and creates their apps: all of them or none.
 func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]job.Change, error) {
-	if err := cmp.Or(checkBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note), checkAppDocuments(who, apply.Apps, apply.DryRun)); err != nil {
+	if err := cmp.Or(checkBatchLength("jobs", len(apply.Jobs)), checkNote(apply.Note), checkAppDocuments(who, apply.Apps)); err != nil {
 		return nil, err
 	}
 	if len(apply.Expect) != 0 && len(apply.Expect) != len(apply.Jobs) {
@@ -25,7 +25,7 @@ func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]
 	if len(apply.Jobs)+len(apply.Calendars)+len(apply.Apps) == 0 {
 		return nil, nil
 	}
-	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), Apps: apply.Apps, By: who.Name, Note: apply.Note, DryRun: apply.DryRun, Prune: apply.Prune}
+	request := core.Apply{Jobs: make([]*job.Spec, len(apply.Jobs)), By: who.Name, Note: apply.Note, DryRun: apply.DryRun, Prune: apply.Prune}
 	request.Sight, request.Audit = who.sight(), who.did("job.apply", apply.Note)
 	needed := edit
 	if apply.DryRun {
@@ -44,6 +44,9 @@ func (s *Service) Apply(ctx context.Context, who Principal, apply api.Apply) ([]
 			return nil, &job.ItemError{Index: i, Err: err}
 		}
 		request.Jobs[i] = spec
+	}
+	if err := s.addApps(ctx, who, &request, apply.Apps); err != nil {
+		return nil, err
 	}
 	if err := s.addCalendars(ctx, who, &request, apply.Calendars); err != nil {
 		return nil, err
@@ -70,11 +73,6 @@ func (s *Service) PutJob(ctx context.Context, who Principal, put api.PutJob) (jo
 		return job.Change{}, alone(err)
 	}
 	return changes[0], nil
-}
-
-// Jobs gives a page of the jobs of an app, or of all, by app and name.
-func (s *Service) Jobs(ctx context.Context, who Principal, app, cursor string, limit int) (api.List[job.Info], error) {
-	return s.FindJobs(ctx, who, job.Filter{Group: job.Group{App: app}}, cursor, limit)
 }
 
 // FindJobs gives a page of the jobs that a filter selects, by app and name.

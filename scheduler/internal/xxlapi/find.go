@@ -11,7 +11,7 @@ import (
 // jobs lists all that the caller may see.
 func (c *call) jobs() (all []job.Info, err error) {
 	for cursor := ""; ; {
-		page, err := c.service.Jobs(c.ctx, c.who, "", cursor, api.MaxPageSize)
+		page, err := c.service.FindJobs(c.ctx, c.who, job.Filter{}, cursor, api.MaxPageSize)
 		if all, cursor = append(all, page.Items...), page.Next; err != nil || cursor == "" {
 			return all, err
 		}
