@@ -20,6 +20,7 @@ type alertRules struct {
 	Failure   *bool   `help:"Alert when a run fails for good."`
 	Missed    *bool   `help:"Alert when a run is missed."`
 	NoWorkers *bool   `help:"Alert when the app has jobs and no workers."`
+	Calendar  *bool   `help:"Alert when a calendar of the app's jobs is running out."`
 
 	SucceedBy         *string       `placeholder:"HH:MM" help:"Alert when a job has not succeeded by this time in its zone; or off."`
 	NoSuccessFor      *job.Duration `placeholder:"DURATION" help:"Alert when a job has had no success for this long. 0s is off."`
@@ -54,6 +55,7 @@ func (a *alertRules) Run(ctx context.Context, c *client.Client, p *printer) erro
 			{"failure", flag(rules.Failure)},
 			{"missed", flag(rules.Missed)},
 			{"no_workers", flag(rules.NoWorkers)},
+			{"calendar", flag(rules.Calendar)},
 			{"succeed_by", cmp.Or(rules.SucceedBy, job.SucceedByOff)},
 			{"no_success_for", length(rules.NoSuccessFor)},
 			{"running_longer_than", length(rules.RunningLongerThan)},
@@ -70,7 +72,7 @@ func (a *alertRules) over(old *job.Alerts) *job.Alerts {
 		Enabled: a.Enabled, Failure: a.Failure, Missed: a.Missed,
 		NoSuccessFor: a.NoSuccessFor, RunningLongerThan: a.RunningLongerThan, RemindEvery: a.RemindEvery,
 	}).Over(old)
-	rules.NoWorkers = cmp.Or(a.NoWorkers, old.NoWorkers)
+	rules.NoWorkers, rules.Calendar = cmp.Or(a.NoWorkers, old.NoWorkers), cmp.Or(a.Calendar, old.Calendar)
 	replace(&rules.SucceedBy, a.SucceedBy)
 	replaceList(&rules.Channels, a.Channels)
 	replaceList(&rules.Email, a.Email)

@@ -17,10 +17,11 @@ const (
 	RuleNoSuccessFor      Rule = "no_success_for"
 	RuleRunningLongerThan Rule = "running_longer_than"
 	RuleNoWorkers         Rule = "no_workers"
+	RuleCalendar          Rule = "calendar"
 )
 
 // Rules lists every rule.
-var Rules = []Rule{RuleFailure, RuleMissed, RuleSucceedBy, RuleNoSuccessFor, RuleRunningLongerThan, RuleNoWorkers}
+var Rules = []Rule{RuleFailure, RuleMissed, RuleSucceedBy, RuleNoSuccessFor, RuleRunningLongerThan, RuleNoWorkers, RuleCalendar}
 
 // IncidentState is how an incident stands.
 type IncidentState string
@@ -39,7 +40,7 @@ type Incident struct {
 	State IncidentState `json:"state"`
 	App   string        `json:"app"`
 	Job   string        `json:"job,omitempty"`
-	Limit string        `json:"limit,omitempty" doc:"The rule's duration or time of day."`
+	Limit string        `json:"limit,omitempty" doc:"The rule's duration or time of day, or a calendar's last date and name."`
 	Count int64         `json:"count" doc:"How many runs, due times or deadlines broke the rule."`
 
 	OpenedAt time.Time `json:"opened_at"`

@@ -17,6 +17,7 @@ type Alerts struct {
 	Failure   *bool `json:"failure,omitempty" doc:"A run failed, timed out or was lost, with no retry left. Default true."`
 	Missed    *bool `json:"missed,omitempty" doc:"A run was missed. Default true."`
 	NoWorkers *bool `json:"no_workers,omitempty" doc:"The app has jobs and no workers. Only for an app. Default true."`
+	Calendar  *bool `json:"calendar,omitempty" doc:"A calendar of the app's jobs is running out. Only for an app. Default true."`
 
 	SucceedBy         string    `json:"succeed_by,omitempty" doc:"A time of day in the job's zone, such as 05:00, by which it must have succeeded; or off."`
 	NoSuccessFor      *Duration `json:"no_success_for,omitempty" doc:"The longest time without a success. 0s is off."`
@@ -41,7 +42,7 @@ func (a *Alerts) Over(defaults *Alerts) Alerts {
 	own, d := cmp.Or(a, &noAlerts), cmp.Or(defaults, &noAlerts)
 	merged := Alerts{
 		Enabled: cmp.Or(own.Enabled, d.Enabled), Channels: own.Channels, Email: own.Email,
-		Failure: cmp.Or(own.Failure, d.Failure), Missed: cmp.Or(own.Missed, d.Missed), NoWorkers: d.NoWorkers,
+		Failure: cmp.Or(own.Failure, d.Failure), Missed: cmp.Or(own.Missed, d.Missed), NoWorkers: d.NoWorkers, Calendar: d.Calendar,
 		SucceedBy: cmp.Or(own.SucceedBy, d.SucceedBy), NoSuccessFor: cmp.Or(own.NoSuccessFor, d.NoSuccessFor),
 		RunningLongerThan: cmp.Or(own.RunningLongerThan, d.RunningLongerThan), RemindEvery: cmp.Or(own.RemindEvery, d.RemindEvery),
 	}
@@ -73,15 +74,19 @@ func (a *Alerts) Normal() *Alerts {
 	n := *a
 	n.Channels, n.Email = nilIfEmpty(a.Channels), nilIfEmpty(a.Email)
 	if n.Channels == nil && n.Email == nil && n.SucceedBy == "" &&
-		cmp.Or(n.Enabled, n.Failure, n.Missed, n.NoWorkers) == nil && cmp.Or(n.NoSuccessFor, n.RunningLongerThan, n.RemindEvery) == nil {
+		cmp.Or(n.Enabled, n.Failure, n.Missed, n.NoWorkers, n.Calendar) == nil && cmp.Or(n.NoSuccessFor, n.RunningLongerThan, n.RemindEvery) == nil {
 		return nil
 	}
 	return &n
 }
 
 func (a *Alerts) checkForJob() *FieldError {
+	const ofTheApp = "is a setting of the app, not of a job: remove it, and use `jetjob alert rules`"
 	if a != nil && a.NoWorkers != nil {
-		return wrong("alerts.no_workers", "is a setting of the app, not of a job: remove it, and use `jetjob alert rules`")
+		return wrong("alerts.no_workers", ofTheApp)
+	}
+	if a != nil && a.Calendar != nil {
+		return wrong("alerts.calendar", ofTheApp)
 	}
 	return a.check()
 }

@@ -33,10 +33,11 @@ type session struct {
 	ledger *ledger.Ledger
 
 	// tasks run on the session's loop, the only place where the ledger may be touched.
-	tasks      chan task
-	unsurveyed []int64
-	surveyedAt time.Time
-	savedAt    time.Time
+	tasks       chan task
+	unsurveyed  []int64
+	surveyedAt  time.Time
+	calendarsAt time.Time
+	savedAt     time.Time
 }
 
 // task reports whether what it changed must be stored at once. If it has a done, that is told afterwards.
@@ -150,6 +151,9 @@ func (s *session) survey(ctx context.Context) error {
 			return err
 		}
 		s.ledger.SeeApps(now(), apps)
+		if err := s.surveyCalendars(ctx); err != nil {
+			return err
+		}
 		if s.surveyedAt = time.Now(); len(s.unsurveyed) == 0 {
 			gaps, err := engine.Gaps.Do(ctx, s.engine, struct{}{})
 			if err != nil {
@@ -171,6 +175,20 @@ func (s *session) survey(ctx context.Context) error {
 	}
 	if err == nil {
 		s.ledger.SeeJobs(seenAt, sightings)
+	}
+	return err
+}
+
+// surveyCalendars is rarer than the rest, because it may walk all jobs and gives a month's notice.
+func (s *session) surveyCalendars(ctx context.Context) error {
+	const every = 10 * time.Second
+	if time.Since(s.calendarsAt) < every {
+		return nil
+	}
+	calendars, err := engine.Calendars.Do(ctx, s.engine, struct{}{})
+	if err == nil {
+		s.ledger.SeeCalendars(now(), calendars)
+		s.calendarsAt = time.Now()
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package core
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -38,9 +39,10 @@ type Sighting struct {
 	Gap *job.Run
 	// Longest is the run that has been running for longest, if the job has a running_longer_than.
 	Longest *job.Run
-	// Calendar and Pins say when the job is due, if its schedule names a calendar.
+	// Calendar, Pins and Anchor say when the job is due, if its schedule names a calendar.
 	Calendar *job.Calendar
 	Pins     []job.Pin
+	Anchor   time.Time
 }
 
 // maxSighted bounds the search for a job's longest run, which is nearly always its first.
@@ -63,7 +65,7 @@ func (l *Leader) Survey(now Millis, uids []int64) ([]Sighting, error) {
 			s.Longest = j.longestRunning()
 		}
 		if j.calendar != nil {
-			s.Calendar, s.Pins = j.calendar.revision.Spec, j.pins
+			s.Calendar, s.Pins, s.Anchor = j.calendar.revision.Spec, j.pins, j.anchor.Time()
 		}
 		sightings = append(sightings, s)
 	}

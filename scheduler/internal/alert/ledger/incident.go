@@ -44,6 +44,8 @@ func applies(rule api.Rule, a *job.Alerts) bool {
 		return on(a.Missed)
 	case api.RuleNoWorkers:
 		return on(a.NoWorkers)
+	case api.RuleCalendar:
+		return on(a.Calendar)
 	case api.RuleSucceedBy:
 		_, _, ok := a.Deadline()
 		return ok
@@ -118,6 +120,7 @@ func (l *Ledger) attend(now time.Time, w *watched, rules *job.Alerts) {
 	for _, inc := range w.incidents {
 		// A failure or a miss is an event, so only another is worth a reminder. The other rules are about a state.
 		news := inc.Count > inc.RemindedOf || inc.Rule != api.RuleFailure && inc.Rule != api.RuleMissed && inc.WellSince.IsZero()
+		news = news && (inc.Rule != api.RuleCalendar || now.Sub(inc.RemindedAt) >= calendarReminder)
 		switch {
 		case !inc.open():
 		case !inc.WellSince.IsZero() && now.Sub(inc.WellSince) >= flapWindow:

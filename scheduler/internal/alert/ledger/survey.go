@@ -102,7 +102,7 @@ func (l *Ledger) judgeSuccess(now time.Time, w *watched, rules *job.Alerts, s *c
 		w.clock = &Clock{UID: w.revision.UID, Since: now, Met: now, Judged: now}
 		l.unsaved.clocks[w.revision.UID] = true
 	}
-	if overdue && now.Sub(w.clock.Since) > rules.NoSuccessFor.Std() && !w.latest(api.RuleNoSuccessFor).standing() {
+	if overdue && !w.latest(api.RuleNoSuccessFor).standing() && w.overdue(now, rules.NoSuccessFor.Std(), s) {
 		l.breach(now, w, api.RuleNoSuccessFor, 1, nil).Limit = rules.NoSuccessFor.String()
 	}
 	if late {
@@ -111,7 +111,8 @@ func (l *Ledger) judgeSuccess(now time.Time, w *watched, rules *job.Alerts, s *c
 }
 
 // judgeDeadline looks at the last deadline, once. A job with a cron schedule must have succeeded
-// since it was first due after the deadline before, if it was due at all.
+// since it was first due after the deadline before, if it was due at all. One with a calendar is
+// not judged either unless it was due.
 func (l *Ledger) judgeDeadline(now time.Time, w *watched, rules *job.Alerts, s *core.Sighting) {
 	when := *cmp.Or(w.revision.Spec.Schedule, &job.Schedule{})
 	zone, err := schedule.Location(when)
@@ -132,19 +133,18 @@ func (l *Ledger) judgeDeadline(now time.Time, w *watched, rules *job.Alerts, s *
 	l.unsaved.clocks[w.revision.UID] = true
 
 	var run *job.Run
-	if when.Cron != "" {
-		var calendar *schedule.Calendar
-		if s.Calendar != nil {
-			calendar, _ = schedule.NewCalendar(*s.Calendar) // a stored one is valid
-		}
-		cron, err := schedule.CompileOn(when, time.Time{}, calendar, s.Pins)
+	if when.Cron != "" || s.Calendar != nil {
+		times, err := dueTimes(when, s)
 		if err != nil {
 			return
 		}
-		if due = cron.Next(due.Add(-time.Second)); due.IsZero() || !due.Before(deadline) {
+		first := times.Next(due.Add(-time.Second))
+		if first.IsZero() || !first.Before(deadline) {
 			return
 		}
-		run = &job.Run{ScheduledAt: due.UTC()}
+		if when.Cron != "" {
+			due, run = first, &job.Run{ScheduledAt: first.UTC()}
+		}
 	}
 	if w.clock.Met.Before(due) {
 		l.breach(now, w, api.RuleSucceedBy, 1, run).Limit = rules.SucceedBy
