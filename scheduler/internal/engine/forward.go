@@ -63,13 +63,24 @@ func (e *Engine) whileLeading(ctx context.Context, leader string) (context.Conte
 	watched, replaced := context.WithCancelCause(ctx)
 	go func() {
 		for pause(watched, retryAfter) {
-			if e.Health().Leader != leader {
+			if !e.stillLeads(watched, leader) {
 				pause(watched, retryAfter) // its answer may be on the way
 				replaced(errInDoubt)
 			}
 		}
 	}()
 	return watched, func() { replaced(nil); cancel() }
+}
+
+// stillLeads asks the lease about a leader that has fallen silent, as it does over a large request.
+func (e *Engine) stillLeads(ctx context.Context, leader string) bool {
+	if heard := e.Health().Leader; heard != "" || e.lease == nil {
+		return heard == leader
+	}
+	ctx, cancel := context.WithTimeout(ctx, staleAfter)
+	defer cancel()
+	holder, err := e.lease.Holder(ctx)
+	return err == nil && holder == leader
 }
 
 func (op Operation[Request, Response]) answer(ctx context.Context, t *term, data []byte) answer {
