@@ -98,6 +98,9 @@ func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, reques
 		select {
 		case <-news:
 		case <-deadline:
+			if err := e.room(); err != nil { // the likely cause, of which the store says nothing
+				problem += ", and " + err.Error()
+			}
 			return response, job.Refuse(job.ErrUnavailable, "nothing was done, because %s", problem)
 		case <-ctx.Done():
 			return response, context.Cause(ctx)
