@@ -56,13 +56,22 @@ func startCollector(t *testing.T) *collector {
 	return c
 }
 
+// received is a copy of what has come so far.
+func (c *collector) received() forest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.spans)
+}
+
+type forest []*otlp.Span
+
 // tree draws the spans below a parent, or the roots and all below them, with a ! for an error.
-func (c *collector) tree(parent *otlp.Span) string {
+func (f forest) tree(parent *otlp.Span) string {
 	var children []string
-	for _, span := range c.spans {
+	for _, span := range f {
 		if string(span.ParentSpanId) == string(parent.GetSpanId()) && (parent == nil || string(span.TraceId) == string(parent.TraceId)) {
 			failed := map[bool]string{true: "!"}[span.Status.GetCode() == otlp.Status_STATUS_CODE_ERROR]
-			children = append(children, strings.TrimSuffix(span.Name+failed+"("+c.tree(span)+")", "()"))
+			children = append(children, strings.TrimSuffix(span.Name+failed+"("+f.tree(span)+")", "()"))
 		}
 	}
 	slices.Sort(children)
@@ -127,9 +136,10 @@ func TestOneTraceCoversACallItsRetriesItsResumeAndItsChildren(t *testing.T) {
 	running.Wait()
 	s.Stop()
 
+	spans := c.received()
 	assert.Equal(t, "call(run shop/first!(attempt shop/first!(handle h!), attempt shop/first!(handle h!), "+
-		"run shop/first(attempt shop/first(handle h), run shop/next(attempt shop/next(handle h))), run shop/next))", c.tree(nil))
-	assert.Len(t, c.spans, 13)
+		"run shop/first(attempt shop/first(handle h), run shop/next(attempt shop/next(handle h))), run shop/next))", spans.tree(nil))
+	assert.Len(t, spans, 13)
 }
 
 func TestAFireBeginsATraceThatReachesScriptsAndCalls(t *testing.T) {
@@ -144,9 +154,9 @@ func TestAFireBeginsATraceThatReachesScriptsAndCalls(t *testing.T) {
 	ofScript := traceparentOf(t, s.Run(call.Origin))
 	s.Stop()
 
-	c.spans = slices.DeleteFunc(c.spans, func(span *otlp.Span) bool { return !strings.Contains(ofScript, fmt.Sprintf("%x", span.TraceId)) })
-	require.Equal(t, "run shop/fire(attempt shop/fire, run shop/call(attempt shop/call))", c.tree(nil))
-	for _, span := range c.spans {
+	spans := slices.DeleteFunc(c.received(), func(span *otlp.Span) bool { return !strings.Contains(ofScript, fmt.Sprintf("%x", span.TraceId)) })
+	require.Equal(t, "run shop/fire(attempt shop/fire, run shop/call(attempt shop/call))", spans.tree(nil))
+	for _, span := range spans {
 		traceparent := fmt.Sprintf("00-%x-%x-01", span.TraceId, span.SpanId)
 		_, sent := headers.Load(traceparent)
 		assert.Equal(t, span.Name == "attempt shop/call", sent, span.Name)
