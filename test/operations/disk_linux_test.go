@@ -200,7 +200,10 @@ func TestFullLogStoreStopsNothing(t *testing.T) {
 	s.Apply(`{app: shop, name: tick, handler: witness, schedule: {every: 1s}}`, `{app: shop, name: report, handler: witness}`)
 	flood := s.AwaitEnd(trigger(s, "report", witness.Params{Lines: 1000, Padding: 4000}))
 	assert.Equal(t, job.Succeeded, flood.Status)
-	assert.Less(t, len(logOf(t, s, flood.ID)), 1000)
+	harness.Await(t, "the log's end to crowd out its start", func() bool {
+		log := logOf(t, s, flood.ID)
+		return len(log) < 1000 && strings.HasPrefix(log[len(log)-1].Text, "line 1000")
+	})
 	awaitTick(t, w)
 	assert.Len(t, logOf(t, s, s.AwaitEnd(trigger(s, "report", witness.Params{Lines: 2})).ID), 2)
 	requireAccounted(t, s, w)
