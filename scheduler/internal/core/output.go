@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -117,8 +119,17 @@ func (l *Leader) recordLike(size int, like func(*subjects.Record) bool) *subject
 // recordItem adds an item to the list that field picks, in the last record if it has that list.
 func recordItem[T any](l *Leader, size int, field func(*subjects.Record) *[]T, item T) *T {
 	list := field(l.recordLike(sizeOfFields+size, func(rec *subjects.Record) bool { return *field(rec) != nil }))
-	*list = append(*list, item)
+	*list = appendInBulk(*list, item)
 	return &(*list)[len(*list)-1]
+}
+
+// appendInBulk is append for the lists of a batch, which have one item or thousands. It grows a long
+// one in fewer steps, each of which copies it.
+func appendInBulk[T any](list []T, item T) []T {
+	if n := len(list); n == cap(list) && n >= 16 {
+		list = slices.Grow(list, min(7*n, 2048))
+	}
+	return append(list, item)
 }
 
 // NameCheckpoint makes a stored checkpoint valid. Its entry must be stored on subjects.JournalCheckpoints.

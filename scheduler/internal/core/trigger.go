@@ -52,7 +52,7 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 	}
 	b.size += size
 	work := &b.trigger.Work[j.work-1]
-	work.Starts = append(work.Starts, start)
+	work.Starts = appendInBulk(work.Starts, start)
 	return work
 }
 
