@@ -100,3 +100,10 @@ func timesRiver(m metric, factor float64) target {
 		met: func(s, river spread) bool { return s.median() >= factor*river.median() },
 	}
 }
+
+func shareOfRiver(m metric, share float64) target {
+	return target{
+		metric: m, text: "≤ " + number(share) + "× River", needRiver: true,
+		met: func(s, river spread) bool { return s.median() <= share*river.median() },
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
@@ -16,14 +17,15 @@ import (
 const (
 	schedulerPeak     metric = "scheduler's peak RSS, MiB"
 	schedulerResident metric = "scheduler's RSS after the reads, MiB"
-	restartToFire     metric = "restart to first fire, ms"
+	cleanStartToFire  metric = "restart after a clean stop to first fire, ms"
+	restartToFire     metric = "restart after kill -9 to first fire, ms"
 	restartToPage     metric = "restart to first page, ms"
 	restartedPeak     metric = "peak RSS after the restart, MiB"
 )
 
 var history = workload{"history", "reads, memory, restart and the console's pages with many runs stored", func(o *options) []scenario {
 	n := max(cmp.Or(o.size, 10_000_000), historyJobs)
-	targets := []target{under(schedulerPeak, 1024), under(schedulerResident, 1024), under(restartedPeak, 1024), under(restartToFire, 3000)}
+	targets := []target{under(schedulerPeak, 1024), under(schedulerResident, 1024), under(restartedPeak, 1024), under(cleanStartToFire, 3000), under(restartToFire, 3000)}
 	for _, r := range new(archive).reads(nil) {
 		targets = append(targets, under(r.metric(), 50))
 	}
@@ -111,7 +113,7 @@ func measureHistory(ctx context.Context, t *trial) ([]figure, error) {
 }
 
 func measureRestart(ctx context.Context, t *trial, a *archive) ([]figure, error) {
-	begin, err := t.restart(ctx, &a.lastTick)
+	begin, err := t.restart(ctx, &a.lastTick, syscall.SIGKILL)
 	if err != nil {
 		return nil, err
 	}
@@ -121,5 +123,9 @@ func measureRestart(ctx context.Context, t *trial, a *archive) ([]figure, error)
 	}
 	toPage := time.Since(begin)
 	_, peak, err := t.Servers()[0].memory()
-	return []figure{{restartToFire, milliseconds(toFire)}, {restartToPage, milliseconds(toPage)}, {restartedPeak, mebibytes(peak)}}, err
+	if err != nil {
+		return nil, err
+	}
+	begin, err = t.restart(ctx, &a.lastTick, syscall.SIGTERM)
+	return []figure{{cleanStartToFire, milliseconds(time.Since(begin))}, {restartToFire, milliseconds(toFire)}, {restartToPage, milliseconds(toPage)}, {restartedPeak, mebibytes(peak)}}, err
 }

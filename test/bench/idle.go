@@ -8,7 +8,7 @@ import (
 
 var idle = workload{"idle", "cost while nothing is due", func(o *options) []scenario {
 	n := cmp.Or(o.size, 10_000)
-	return []scenario{{name: count(n, "daily jobs"), size: n, systems: systemNames, run: measureIdle}}
+	return []scenario{{name: count(n, "daily jobs"), size: n, systems: systemNames, run: measureIdle, targets: []target{under(cpuLoad, 1)}}}
 }}
 
 func measureIdle(ctx context.Context, t *trial) ([]figure, error) {

@@ -3,14 +3,15 @@ package main
 import (
 	"context"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/jetjob/jetjob/worker"
 )
 
-// restart kills the scheduler, starts it again on a whole second, at which tickJob is due, and waits
+// restart signals the scheduler, starts it again on a whole second, at which tickJob is due, and waits
 // for that fire. The handler keeps the job's latest due second in lastTick.
-func (t *trial) restart(ctx context.Context, lastTick *atomic.Int64) (launched time.Time, err error) {
+func (t *trial) restart(ctx context.Context, lastTick *atomic.Int64, by syscall.Signal) (launched time.Time, err error) {
 	scheduler, tick := t.Servers()[0], scheduledJobs(1, everySecond)[0]
 	tick.Name = tickJob
 	if err := t.jetjob().apply(ctx, tick); err != nil {
@@ -19,7 +20,7 @@ func (t *trial) restart(ctx context.Context, lastTick *atomic.Int64) (launched t
 	if err := until(ctx, "the first fire", func() bool { return lastTick.Load() != 0 }); err != nil {
 		return launched, err
 	}
-	if err := scheduler.running.Kill(); err != nil {
+	if err := scheduler.running.Signal(by); err != nil {
 		return launched, err
 	}
 	<-scheduler.terminated
@@ -54,7 +55,7 @@ func (t *trial) measureHolding(ctx context.Context, store func() error) ([]figur
 	if err != nil {
 		return nil, err
 	}
-	launched, err := t.restart(ctx, &lastTick)
+	launched, err := t.restart(ctx, &lastTick, syscall.SIGKILL)
 	if err != nil {
 		return nil, err
 	}

@@ -8,18 +8,18 @@ import (
 )
 
 var throughput = workload{"w1", "throughput", func(o *options) []scenario {
-	return throughputOf(o, oneNode, systemNames, 3)
+	return throughputOf(o, oneNode, systemNames, timesRiver(runsPerSecond, 5), shareOfRiver(cpuPerRun, 0.25))
 }}
 
 var clusterThroughput = workload{"w1-cluster", "throughput with three replicas, beside River on one node", func(o *options) []scenario {
-	return throughputOf(o, embeddedCluster, []string{jetjobName, riverName}, 1.5)
+	return throughputOf(o, embeddedCluster, []string{jetjobName, riverName}, timesRiver(runsPerSecond, 1.5))
 }}
 
-func throughputOf(o *options, l layout, systems []string, factor float64) []scenario {
+func throughputOf(o *options, l layout, systems []string, targets ...target) []scenario {
 	n := cmp.Or(o.size, 100_000)
 	return []scenario{{
 		name: count(n, "runs"), size: n, systems: systems, layout: l, run: measureThroughput,
-		targets: []target{timesRiver(runsPerSecond, factor)},
+		targets: targets,
 	}}
 }
 

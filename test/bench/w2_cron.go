@@ -14,7 +14,10 @@ var cronLag = workload{"w2", "lag of jobs that fire every second", func(o *optio
 	if o.size != 0 {
 		return []scenario{at(o.size, onTime, systemNames...)}
 	}
-	return []scenario{at(5000, onTime, systemNames...), at(10_000, nil, riverName), at(30_000, onTime, jetjobName), at(50_000, nil, jetjobName)}
+	return []scenario{
+		at(5000, []target{none(missed), none(doubled), shareOfRiver(p99, 0.2)}, systemNames...),
+		at(10_000, nil, riverName), at(30_000, onTime, jetjobName), at(50_000, onTime, jetjobName),
+	}
 }}
 
 var onTime = []target{none(missed), none(doubled), under(p99, 1000)}

@@ -10,7 +10,7 @@ import (
 
 var burst = workload{"w3", "stored runs that fall due at one instant", func(o *options) []scenario {
 	n := cmp.Or(o.size, 100_000)
-	return []scenario{{name: count(n, "runs"), size: n, systems: systemNames, run: measureBurst, targets: []target{none(missed), none(doubled)}}}
+	return []scenario{{name: count(n, "runs"), size: n, systems: systemNames, run: measureBurst, targets: []target{none(missed), none(doubled), shareOfRiver(slowest, 0.25)}}}
 }}
 
 // measureBurst times each run from the due instant to its start. One that takes a minute is missed.

@@ -69,8 +69,8 @@ func (t *Trail) before(ctx context.Context, seq uint64) (*frame, error) {
 // trim leaves holes in it. It returns nil if there is none.
 func (t *Trail) last(ctx context.Context, early func(*frame) bool) (found *frame, err error) {
 	state, err := t.state(ctx)
-	for low, high := max(state.FirstSeq, 1), state.LastSeq; low <= high && err == nil; {
-		middle := low + (high-low)/2
+	// The newest frame is tried first, as that is what most searches begin with.
+	for low, high, middle := max(state.FirstSeq, 1), state.LastSeq, state.LastSeq; low <= high && err == nil; middle = low + (high-low)/2 {
 		var f *frame
 		if f, err = t.from(ctx, middle); f != nil && early(f) {
 			found, low = f, f.seq+1

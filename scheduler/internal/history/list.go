@@ -29,7 +29,13 @@ func (s *Store) List(ctx context.Context, filter job.RunFilter) ([]*job.Run, err
 		slices.SortFunc(segments, func(a, b *segment) int {
 			return cmp.Compare(ceilings[b], ceilings[a])
 		})
-		return s.index.scan(segments, runTable, func(v *view) { p.addRows(s.index, v) })
+		first := min(len(segments), nearSegments)
+		if err := s.index.scan(segments[:first], runTable, func(v *view) { p.addRows(s.index, v) }); err != nil {
+			return err
+		}
+		far := slices.DeleteFunc(segments[first:], p.rulesOut)
+		defer readAhead(far)()
+		return s.index.scan(far, runTable, func(v *view) { p.addRows(s.index, v) })
 	})
 	if err != nil {
 		return nil, err
@@ -93,11 +99,20 @@ func (p *page) addRecent(recent []record) {
 	}
 }
 
+func (p *page) rulesOut(seg *segment) bool {
+	runs := &seg.Tables[runTable]
+	return p.pattern.statuses&runs.Statuses == 0 || runs.ceiling(p.wanted) == noID || p.pattern.rulesOut(seg)
+}
+
 func (p *page) addRows(x *index, v *view) {
-	if p.pattern.statuses&v.Statuses == 0 || v.ceiling(p.wanted) == noID || p.pattern.rulesOut(v.segment) {
+	if p.rulesOut(v.segment) {
 		return
 	}
 	p.rows = p.pattern.rows(p.rows[:0], v.part(keyColumn))
+	if len(p.rows) <= fewRows {
+		p.addFew(x, v)
+		return
+	}
 	p.narrow(v, timeColumn, p.wanted.Times, v.Times)
 	p.narrow(v, idColumn, p.wanted.IDs, v.IDs)
 	if len(p.rows) == 0 {
@@ -111,6 +126,19 @@ func (p *page) addRows(x *index, v *view) {
 		}
 		if !p.amended[ids.at(row)] && !x.superseded(v, row) {
 			p.offer(decode(v, row, codeSummary))
+		}
+	}
+}
+
+// fewRows is how many matches are cheaper to read one by one than to sort out by whole columns,
+// which a search through old history would have to fetch from disk.
+const fewRows = 8
+
+func (p *page) addFew(x *index, v *view) {
+	for _, row := range p.rows {
+		run := decode(v, row, codeSummary)
+		if _, amended := x.amended[run.ID]; v.err == nil && !p.amended[run.ID] && (!amended || !x.superseded(v, row)) {
+			p.offer(run)
 		}
 	}
 }

@@ -2,7 +2,7 @@ package history
 
 import "math/bits"
 
-// jobSieve tells which jobs a saved segment has nothing of, so that a search for a job opens only
+// jobSieve tells which jobs and apps a saved segment has nothing of, so that a search for one opens only
 // the files that hold it. It is a Bloom filter of two bytes a job, with all of a job's bits in one word.
 type jobSieve []uint64
 
@@ -12,6 +12,9 @@ func sieveOf(columns ...column) jobSieve {
 		for row := range keys.len() {
 			names[keys.at(row)&(appBits|jobBits)] = struct{}{}
 		}
+	}
+	for name := range names {
+		names[name&appBits] = struct{}{}
 	}
 	s := make(jobSieve, len(names)/4+1)
 	for name := range names {
@@ -39,7 +42,7 @@ func (s jobSieve) mayHave(name int64) bool {
 	return s[word]&mask == mask
 }
 
-// rulesOut reports whether the pattern names a job of which the segment has nothing.
+// rulesOut reports whether the pattern names a job or an app of which the segment has nothing.
 func (p pattern) rulesOut(seg *segment) bool {
-	return p.mask&jobBits != 0 && !seg.Jobs.mayHave(p.want&(appBits|jobBits))
+	return p.mask&appBits != 0 && !seg.Jobs.mayHave(p.want&(appBits|jobBits))
 }

@@ -171,10 +171,25 @@ func (v *view) part(p int) column {
 
 func (v *view) at(c, row int) int64 { return v.part(c).at(row) }
 
+// spanOf finds a row's body without reading a whole column for it. The body's own checksum guards the result.
+func (v *view) spanOf(row int) (offset, length int64) {
+	if v.segment.path == "" || v.loaded[spanColumn] || v.loaded[bodyPart] {
+		span := v.at(spanColumn, row)
+		return span >> 32, int64(uint32(span))
+	}
+	cell := make(column, 8)
+	v.readAt(cell, v.Extents[spanColumn].Offset+int64(row)*8)
+	offset, length = cell.at(0)>>32, int64(uint32(cell.at(0)))
+	if offset < 0 || offset+length > v.Extents[bodyPart].Length {
+		v.err = errDamaged
+		return 0, 0
+	}
+	return offset, length
+}
+
 // decode reads the body of a row. To read many, load bodyPart first.
 func decode[T any](v *view, row int, code func(*codec, *T)) *T {
-	span := v.at(spanColumn, row)
-	offset, length := span>>32, int64(uint32(span))
+	offset, length := v.spanOf(row)
 	var body []byte
 	if v.segment.path == "" || v.loaded[bodyPart] {
 		body = v.part(bodyPart)[offset : offset+length]

@@ -68,6 +68,8 @@ func layout(config Config) []jetstream.StreamConfig {
 			Name:        subjects.HistoryStream,
 			Description: "Ended runs, and what else outlives the journal",
 			Subjects:    []string{subjects.AllHistory},
+			// After a crash NATS reads every stream whole before it serves any.
+			Compression: jetstream.S2Compression,
 			AllowDirect: true,
 		},
 		{
