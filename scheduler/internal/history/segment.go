@@ -14,7 +14,7 @@ import (
 )
 
 // indexFormat must rise with any change to the files or to a body. The index is then rebuilt.
-const indexFormat = 4
+const indexFormat = 5
 
 const (
 	segmentSuffix = ".segment"

@@ -1,6 +1,10 @@
 package history
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/jetjob/jetjob/subjects/job"
+)
 
 // jobSieve tells which jobs and apps a saved segment has nothing of, so that a search for one opens only
 // the files that hold it. It is a Bloom filter of two bytes a job, with all of a job's bits in one word.
@@ -10,11 +14,13 @@ func sieveOf(columns ...column) jobSieve {
 	names := map[int64]struct{}{}
 	for _, keys := range columns {
 		for row := range keys.len() {
-			names[keys.at(row)&(appBits|jobBits)] = struct{}{}
+			key := keys.at(row)
+			name := key & (appBits | jobBits)
+			names[name], names[key&appBits] = struct{}{}, struct{}{}
+			if status := key & statusBits; status != succeededKey {
+				names[withStatus(name, status)] = struct{}{}
+			}
 		}
-	}
-	for name := range names {
-		names[name&appBits] = struct{}{}
 	}
 	s := make(jobSieve, len(names)/4+1)
 	for name := range names {
@@ -42,7 +48,21 @@ func (s jobSieve) mayHave(name int64) bool {
 	return s[word]&mask == mask
 }
 
-// rulesOut reports whether the pattern names a job or an app of which the segment has nothing.
+var succeededKey = statusKey(job.Succeeded)
+
+// withStatus stands in a sieve for a job's runs of one status. Successes are too common to be worth it.
+func withStatus(name, status int64) int64 { return name ^ (status+1)<<24 }
+
+// rulesOut reports whether the pattern names a job or an app of which the segment has nothing that it wants.
 func (p pattern) rulesOut(seg *segment) bool {
-	return p.mask&appBits != 0 && !seg.Jobs.mayHave(p.want&(appBits|jobBits))
+	name := p.want & (appBits | jobBits)
+	if p.mask&jobBits == 0 || p.statuses>>succeededKey&1 != 0 {
+		return p.mask&appBits != 0 && !seg.Jobs.mayHave(name)
+	}
+	for status := range statusBits + 1 {
+		if p.statuses>>status&1 != 0 && seg.Jobs.mayHave(withStatus(name, status)) {
+			return false
+		}
+	}
+	return true
 }
