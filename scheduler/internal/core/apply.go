@@ -137,10 +137,19 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 	}
 	compiled, err := l.compileAfter(calendars, *given.Schedule)
 	// A job that arrives paused may have had its last fire since its file was written, which must not hold up the others.
-	if err == nil && !initial.Paused && compiled.Next(l.now.Time()).IsZero() {
+	if err == nil && !initial.Paused && !onlyEnds(j, *given.Schedule) && compiled.Next(l.now.Time()).IsZero() {
 		err = &job.FieldError{Field: "schedule", Message: fmt.Sprintf("would never fire, as no time to come matches it (%s): check its dates", compiled.Describe())}
 	}
 	return e, err
+}
+
+// onlyEnds reports whether an edit changes nothing of a job's due times but their end, which may well be now.
+func onlyEnds(j *jobState, edited job.Schedule) bool {
+	if j == nil {
+		return false
+	}
+	edited.End = scheduleOf(j.spec()).End
+	return sameSchedule(&edited, scheduleOf(j.spec()))
 }
 
 func (l *Leader) applyEdit(e *edit, by, note string) {

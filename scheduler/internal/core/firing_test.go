@@ -131,6 +131,15 @@ func TestAScheduleThatNeverFiresIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnEditMayEndAScheduleThatHasHadItsLastFire(t *testing.T) {
+	r := newRig(t, "w")
+	r.apply("schedule: {every: 5s}")
+	r.advance(12 * time.Second)
+	r.apply("schedule: {every: 5s, end: 2027-03-01T00:00:11Z}")
+	r.advance(20 * time.Second)
+	assert.Equal(t, "5 succeeded, 10 succeeded", r.story("j"))
+}
+
 func TestDaylightSavingOnTheClock(t *testing.T) {
 	for day, want := range map[time.Time]map[string]int{
 		time.Date(2027, 3, 14, 5, 0, 0, 0, time.UTC): {"at0230": 1, "at0130": 1, "often": 16},
