@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"math/big"
 	"net"
 	"os"
@@ -82,8 +83,19 @@ func refuses(t *testing.T, reason, program string, args ...string) (output strin
 // greets runs a script in an app, and checks its result and its log.
 func greets(t *testing.T, s *harness.Scheduler, app string) {
 	t.Helper()
-	s.Put(&job.Spec{App: app, Name: "greet", Script: &job.Script{Lang: "shell", Source: "echo hello " + app}})
-	run := s.AwaitEnd(s.Trigger(job.Trigger{App: app, Job: "greet"}))
+	// A machine that is short of CPU can change its leader, so both requests are made safe to repeat.
+	spec := &job.Spec{App: app, Name: "greet", Script: &job.Script{Lang: "shell", Source: "echo hello " + app}}
+	trigger := job.Trigger{App: app, Job: "greet", Key: rand.Text()}
+	var run *job.Run
+	var err error
+	harness.Await(t, "a leader to take the trigger", func() bool {
+		if _, err = s.Client.Apply(t.Context(), api.Apply{Jobs: []*job.Spec{spec}}); err == nil {
+			run, err = s.Client.Trigger(t.Context(), trigger)
+		}
+		return !errors.Is(err, job.ErrUnavailable)
+	})
+	require.NoError(t, err)
+	run = s.AwaitEnd(run.ID)
 	require.Equal(t, job.Succeeded, run.Status)
 	assert.Equal(t, "hello "+app, logOf(t, s, run.ID))
 }
