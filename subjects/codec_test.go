@@ -17,7 +17,7 @@ import (
 func TestCodecAgreesWithTheStandardLibrary(t *testing.T) {
 	for _, message := range []any{
 		subjects.Entry{}, subjects.Trigger{}, subjects.Report{}, subjects.Claim{}, subjects.Signal{},
-		subjects.Heartbeat{}, subjects.LogChunk{}, subjects.Frame{}, subjects.Listing{},
+		subjects.Heartbeat{}, subjects.LogChunk{}, subjects.Series{}, subjects.Frame{}, subjects.Listing{},
 	} {
 		kind := reflect.TypeOf(message)
 		t.Run(kind.Name(), func(t *testing.T) {
@@ -50,6 +50,8 @@ func fill(t *rapid.T, v reflect.Value, depth int) {
 	switch v.Interface().(type) {
 	case time.Time:
 		v.Set(reflect.ValueOf(time.UnixMilli(rapid.Int64Range(0, 1<<42).Draw(t, "time")).UTC()))
+		return
+	case subjects.Runs: // they are read as Series
 		return
 	case json.RawMessage:
 		v.SetBytes([]byte(rapid.SampledFrom([]string{`null`, `12345678901234567890.10`, `"\\\"é\n"`, `{"a":[{},"]"]}`}).Draw(t, "raw")))

@@ -27,7 +27,7 @@ type Frame struct {
 	At      time.Time `json:"at"`
 	Reached Mark      `json:"reached"`
 
-	Runs      []*job.Run      `json:"runs,omitempty"`
+	Runs      Runs            `json:"runs,omitempty"`
 	Revisions []*job.Revision `json:"revisions,omitempty"`
 	Deleted   []int64         `json:"deleted,omitempty"`
 	// Amends names those of Runs that supersede an earlier record.

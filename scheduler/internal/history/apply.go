@@ -30,7 +30,7 @@ func (x *index) vet(m message) error {
 		return errors.New("its segment is out of order")
 	case !m.Reached.Covers(x.reached):
 		return errors.New("its journal position is out of order")
-	case slices.Contains(m.Runs, nil) || slices.Contains(m.Revisions, nil):
+	case slices.Contains(m.Revisions, nil):
 		return errors.New("it has an empty record")
 	case m.Spilled != 0 && (len(m.Runs) != 1 || m.Spilled < 0 || m.Spilled > len(x.spill)):
 		return errors.New("the attempts of its run are missing")

@@ -186,7 +186,7 @@ func (f *Feed) appendEvents(ctx context.Context, events []api.Event, msg *jetstr
 	}
 	f.at = cursor{seq: msg.Sequence, sum: checksum(msg.Data)}
 	for i, run := range runs {
-		if run == nil || !wanted(run) {
+		if !wanted(run) {
 			continue
 		}
 		if frame.Spilled > 0 {

@@ -95,7 +95,7 @@ func (s *Store) fetchHead(ctx context.Context, id int64, seq uint64) (run *job.R
 	if err != nil {
 		return nil, 0, err
 	}
-	i := slices.IndexFunc(frame.Runs, func(r *job.Run) bool { return r != nil && r.ID == id })
+	i := slices.IndexFunc(frame.Runs, func(r *job.Run) bool { return r.ID == id })
 	if i < 0 {
 		return nil, 0, fmt.Errorf("message %d does not have it", seq)
 	}

@@ -56,7 +56,6 @@ func factsOf(frame *subjects.Frame, seenRun int64) *subjects.Facts {
 	facts.Revisions = slices.DeleteFunc(frame.Revisions, func(r *job.Revision) bool { return r == nil || r.Spec == nil })
 	for _, run := range frame.Runs {
 		switch {
-		case run == nil:
 		case slices.ContainsFunc(frame.Amends, func(a subjects.Amendment) bool { return a.Run == run.ID }):
 			facts.Amended = append(facts.Amended, run)
 		case run.ID == seenRun:

@@ -66,7 +66,7 @@ func TestSummaryHasAllButTheDetails(t *testing.T) {
 	require.False(t, hasDetails(&read))
 }
 
-func TestLeanFrameIsAFrame(t *testing.T) {
+func TestFrameOfUnlikeRunsHasThemWhole(t *testing.T) {
 	frame := &subjects.Frame{Header: subjects.Current, Deleted: []int64{1}, Runs: []*job.Run{
 		fullRun(), {}, {Attempts: []job.Attempt{}}, {Attempts: make([]job.Attempt, 3)}, newRun(1, 1, job.Failed),
 	}}
