@@ -25,7 +25,7 @@ func (c *Client) Trigger(ctx context.Context, trigger job.Trigger) (*job.Run, er
 // TriggerMany makes one run for each trigger, all of them or none, and gives their receipts in the
 // same order. A *job.ItemError says which trigger was refused. A few thousand in a call is fastest.
 func (c *Client) TriggerMany(ctx context.Context, triggers []job.Trigger) ([]job.Receipt, error) {
-	r := post(api.Batch{Triggers: triggers}, "runs", "batch")
+	r := post(leanBatchOf(triggers), "runs", "batch")
 	r.repeatable = !slices.ContainsFunc(triggers, func(t job.Trigger) bool { return t.Key == "" })
 	return items[job.Receipt](ctx, c, r)
 }
