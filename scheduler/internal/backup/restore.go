@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,9 +21,6 @@ import (
 // of one that was killed.
 const restorer = "jetjob-restore.alive"
 
-// clusterReplicas is what a scheduler too would choose.
-const clusterReplicas = 3
-
 // Restore reads the backup a second time, into a NATS that has none of jetjob's streams. If it fails
 // it removes what it made. If it is killed, no scheduler starts on what is left, and the next
 // restore clears that away.
@@ -30,9 +28,7 @@ func (c *Contents) Restore(ctx context.Context, js jetstream.JetStream, from io.
 	if err := checkServer(js.Conn()); err != nil {
 		return err
 	}
-	if replicas == 0 && js.Conn().ConnectedClusterName() != "" {
-		replicas = clusterReplicas
-	}
+	replicas = cmp.Or(replicas, streams.DefaultReplicas(js.Conn()))
 	release, err := occupy(ctx, js)
 	if err != nil {
 		return err
@@ -97,21 +93,23 @@ var errChanged = errors.New("the backup changed while it was read")
 
 func (c *Contents) load(ctx context.Context, js jetstream.JetStream, from io.Reader, replicas int) error {
 	var (
-		p  *part
-		up *upload
+		p    *part
+		open *snapshot
 	)
 	_, err := readFile(from, func(l *line) (err error) {
 		switch {
 		case l.Cut != nil && l.Cut.At.Equal(c.TakenAt):
-		case l.Section != nil && up == nil && c.part(l.Section.Config.Name) != nil:
+		case l.Section != nil && open == nil && c.part(l.Section.Config.Name) != nil:
 			p = c.part(l.Section.Config.Name)
-			up, err = startUpload(ctx, js.Conn(), fit(p.config, replicas), c.state(p))
-		case l.Message != nil && up != nil:
+			open, err = startSnapshot(ctx, js.Conn(), fit(p.config, replicas), c.outline(p))
+		case l.Message != nil && open != nil:
 			if l.Message.Sequence >= p.span.First {
-				err = up.add(l.Message.stored())
+				err = open.add(l.Message.stored())
 			}
-		case l.Range != nil && up != nil:
-			err, up = c.finish(p, up), nil
+		case l.Range != nil && open != nil:
+			if err = c.finish(p, open); err == nil {
+				open = nil
+			}
 		default:
 			return errChanged
 		}
@@ -120,8 +118,8 @@ func (c *Contents) load(ctx context.Context, js jetstream.JetStream, from io.Rea
 		}
 		return nil
 	})
-	if up != nil {
-		up.abort()
+	if open != nil {
+		open.upload.Abort()
 	}
 	return err
 }
@@ -133,28 +131,27 @@ func (c *Contents) sequelOf(p *part) []*nats.Msg {
 	return c.sequel
 }
 
-func (c *Contents) state(p *part) jetstream.StreamState {
-	state := jetstream.StreamState{FirstSeq: p.span.First, LastSeq: p.span.Last + uint64(len(c.sequelOf(p))), Bytes: p.bytes}
-	if state.LastSeq > 0 {
-		state.FirstSeq = max(state.FirstSeq, 1)
+func (c *Contents) outline(p *part) streams.Outline {
+	outline := streams.Outline{First: p.span.First, Last: p.span.Last + uint64(len(c.sequelOf(p))), Bytes: p.bytes}
+	if outline.Last > 0 {
+		outline.First = max(outline.First, 1)
 	}
-	return state
+	return outline
 }
 
-func (c *Contents) finish(p *part, up *upload) error {
+func (c *Contents) finish(p *part, s *snapshot) error {
 	for i, msg := range c.sequelOf(p) {
 		stored := &jetstream.RawStreamMsg{Subject: msg.Subject, Header: msg.Header, Data: msg.Data, Sequence: p.span.Last + uint64(i) + 1, Time: time.Now()}
-		if err := up.add(stored); err != nil {
-			up.abort()
+		if err := s.add(stored); err != nil {
 			return err
 		}
 	}
-	return up.finish()
+	return s.finish()
 }
 
 // fit drops from a stream's configuration what belonged to the NATS that it came from.
 func fit(config jetstream.StreamConfig, replicas int) jetstream.StreamConfig {
-	config.Replicas, config.Placement = max(replicas, 1), nil
+	config.Replicas, config.Placement = replicas, nil
 	if config.Name == subjects.LogStream {
 		config.MaxBytes, config.PersistMode = -1, jetstream.AsyncPersistMode // a scheduler sets the size as it starts
 	}

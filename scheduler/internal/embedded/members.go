@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	tendEvery    = time.Second
-	handOverWait = 2 * time.Second
+	tendEvery     = time.Second
+	removeTimeout = 5 * time.Second
+	handOverWait  = 2 * time.Second
 )
 
 // Tend removes a dead member from the cluster once a new one has joined in its place, upon which
@@ -81,17 +82,8 @@ func (s *Server) remove(ctx context.Context, dead *server.PeerInfo) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, deskTimeout)
-	defer cancel()
-	msg, err := conn.RequestWithContext(ctx, server.JSApiRemoveServer, request)
-	if err != nil {
-		return err
-	}
-	var answer server.ApiResponse
-	if err := json.Unmarshal(msg.Data, &answer); err != nil {
-		return err
-	}
-	return answer.ToError()
+	_, err = streams.Ask(ctx, conn, server.JSApiRemoveServer, request, removeTimeout)
+	return err
 }
 
 // HandOver has other members lead the streams that this one leads, and waits a moment until they do.

@@ -82,3 +82,16 @@ func checkSubjects(ctx context.Context, js jetstream.JetStream, ours []jetstream
 	}
 	return nil
 }
+
+// checkFormat refuses a stream that this release cannot read.
+func checkFormat(stream *jetstream.StreamConfig) error {
+	switch format, err := strconv.Atoi(stream.Metadata[formatKey]); {
+	case err != nil:
+		return fmt.Errorf("stream %s exists, and jetjob did not make it: remove it, or give jetjob a NATS account of its own", stream.Name)
+	case format > subjects.Version:
+		return fmt.Errorf("stream %s was %w: it has format %d, and this release reads up to %d; run the newer release",
+			stream.Name, subjects.ErrNewer, format, subjects.Version)
+	default:
+		return nil
+	}
+}

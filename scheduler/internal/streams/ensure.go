@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
@@ -70,10 +70,7 @@ func Ensure(ctx context.Context, js jetstream.JetStream, config Config) error {
 	if err := checkSubjects(ctx, js, wanted); err != nil {
 		return err
 	}
-	fresh := 1 // replicas of a new stream
-	if js.Conn().ConnectedClusterName() != "" {
-		fresh = clusterReplicas
-	}
+	fresh := DefaultReplicas(js.Conn())
 	existing := make(map[string]*jetstream.StreamConfig)
 	for i := range wanted {
 		stream, err := insist(ctx, func(ctx context.Context) (jetstream.Stream, error) { return js.Stream(ctx, wanted[i].Name) })
@@ -104,6 +101,14 @@ func Ensure(ctx context.Context, js jetstream.JetStream, config Config) error {
 	return nil
 }
 
+// DefaultReplicas is how many replicas the streams of a new installation get.
+func DefaultReplicas(conn *nats.Conn) int {
+	if conn.ConnectedClusterName() != "" {
+		return clusterReplicas
+	}
+	return 1
+}
+
 func (c Config) validate() error {
 	switch {
 	case c.Replicas < 0 || c.Replicas > maxReplicas:
@@ -128,13 +133,10 @@ func adapt(stream, old *jetstream.StreamConfig, replicas, fresh int) error {
 		}
 		return nil
 	}
-	switch format, err := strconv.Atoi(old.Metadata[formatKey]); {
-	case err != nil:
-		return fmt.Errorf("stream %s exists, and jetjob did not make it: remove it, or give jetjob a NATS account of its own", old.Name)
-	case format > subjects.Version:
-		return fmt.Errorf("stream %s was %w: it has format %d, and this release reads up to %d; run the newer release",
-			old.Name, subjects.ErrNewer, format, subjects.Version)
-	case replicas > 1 && old.PersistMode == jetstream.AsyncPersistMode:
+	if err := checkFormat(old); err != nil {
+		return err
+	}
+	if replicas > 1 && old.PersistMode == jetstream.AsyncPersistMode {
 		return fmt.Errorf("stream %s was made for one replica, and NATS cannot change that: keep one replica, "+
 			"or stop the schedulers and give up what it holds with `nats stream rm %[1]s`", old.Name)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -15,9 +16,6 @@ import (
 
 	"github.com/jetjob/jetjob/subjects"
 )
-
-// copyTimeout bounds one step of a copy. The last, in which the server checks all that it has received, is the longest.
-const copyTimeout = 10 * time.Minute
 
 // Replicate copies the streams of a single server, which nobody may be writing to, into a cluster,
 // with their sequences and times. It replaces any that the cluster has, and returns once every replica is current.
@@ -33,11 +31,11 @@ func Replicate(ctx context.Context, from, to jetstream.JetStream, replicas int) 
 		} else if err != nil {
 			return err
 		}
-		if err := adapt(&jetstream.StreamConfig{}, &old.CachedInfo().Config, 0, 0); err != nil {
+		if err := checkFormat(&old.CachedInfo().Config); err != nil {
 			return err
 		}
 		_, err = backoff.Retry(ctx, func() (struct{}, error) {
-			err := replace(ctx, from, to, name, replicas)
+			err := replace(ctx, from.Conn(), to, old.CachedInfo(), replicas)
 			if !Passing(err) {
 				err = backoff.Permanent(err)
 			}
@@ -53,25 +51,36 @@ func Replicate(ctx context.Context, from, to jetstream.JetStream, replicas int) 
 	return nil
 }
 
-func replace(ctx context.Context, from, to jetstream.JetStream, name string, replicas int) error {
-	_, err := insist(ctx, func(ctx context.Context) (struct{}, error) { return struct{}{}, to.DeleteStream(ctx, name) })
+func replace(ctx context.Context, from *nats.Conn, to jetstream.JetStream, old *jetstream.StreamInfo, replicas int) error {
+	config := old.Config
+	_, err := insist(ctx, func(ctx context.Context) (struct{}, error) { return struct{}{}, to.DeleteStream(ctx, config.Name) })
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 		return err
 	}
-	chunks, err := from.Conn().SubscribeSync(from.Conn().NewInbox())
+	config.Replicas, config.PersistMode = replicas, jetstream.DefaultPersistMode
+	upload, err := StartUpload(ctx, to.Conn(), config, Outline{old.State.FirstSeq, old.State.LastSeq, old.State.Bytes})
+	if err != nil {
+		return err
+	}
+	if err := download(ctx, from, config.Name, upload); err != nil {
+		upload.Abort()
+		return err
+	}
+	return upload.Finish()
+}
+
+// download writes a snapshot of a stream.
+func download(ctx context.Context, conn *nats.Conn, name string, to io.Writer) error {
+	chunks, err := conn.SubscribeSync(conn.NewInbox())
 	if err != nil {
 		return err
 	}
 	defer chunks.Unsubscribe() //nolint:errcheck // it fails only if the connection is closed
-
-	var snapshot server.JSApiStreamSnapshotResponse
-	request := server.JSApiStreamSnapshotRequest{DeliverSubject: chunks.Subject, NoConsumers: true}
-	if err := call(ctx, from.Conn(), fmt.Sprintf(server.JSApiStreamSnapshotT, name), request, &snapshot); err != nil {
+	request, err := json.Marshal(server.JSApiStreamSnapshotRequest{DeliverSubject: chunks.Subject, NoConsumers: true, ChunkSize: ChunkBytes})
+	if err != nil {
 		return err
 	}
-	snapshot.Config.Replicas, snapshot.Config.PersistMode = replicas, server.DefaultPersistMode
-	var restore server.JSApiStreamRestoreResponse
-	if err := call(ctx, to.Conn(), fmt.Sprintf(server.JSApiStreamRestoreT, name), server.JSApiStreamRestoreRequest{Config: *snapshot.Config, State: *snapshot.State}, &restore); err != nil {
+	if _, err := Ask(ctx, conn, fmt.Sprintf(server.JSApiStreamSnapshotT, name), request, patience); err != nil {
 		return err
 	}
 	for {
@@ -79,43 +88,17 @@ func replace(ctx context.Context, from, to jetstream.JetStream, name string, rep
 		if err != nil {
 			return err
 		}
-		// The empty chunk at the end is answered once the stream is there.
-		if _, err := exchange(ctx, to.Conn(), restore.DeliverSubject, chunk.Data, copyTimeout); err != nil || len(chunk.Data) == 0 {
+		if len(chunk.Data) == 0 { // the end, which has a description only if it came too soon
+			if why := chunk.Header.Get("Description"); why != "" {
+				return fmt.Errorf("NATS broke off the snapshot: %s", why)
+			}
+			return nil
+		}
+		if _, err := to.Write(chunk.Data); err != nil {
 			return err
 		}
 		_ = chunk.Respond(nil) // only some ask for it
 	}
-}
-
-func call[Request, Response any](ctx context.Context, conn *nats.Conn, subject string, request Request, response *Response) error {
-	data, err := json.Marshal(request)
-	if err == nil {
-		data, err = exchange(ctx, conn, subject, data, hedgeFor)
-	}
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, response)
-}
-
-// exchange turns a refusal of the server's into an error.
-func exchange(ctx context.Context, conn *nats.Conn, subject string, data []byte, timeout time.Duration) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	msg, err := conn.RequestWithContext(ctx, subject, data)
-	if err != nil || len(msg.Data) == 0 {
-		return nil, err
-	}
-	var answer struct {
-		Error *jetstream.APIError `json:"error"`
-	}
-	switch err := json.Unmarshal(msg.Data, &answer); {
-	case err != nil:
-		return nil, fmt.Errorf("NATS answers %.200q", msg.Data)
-	case answer.Error != nil:
-		return nil, answer.Error
-	}
-	return msg.Data, nil
 }
 
 func awaitReplicas(ctx context.Context, js jetstream.JetStream, old *jetstream.StreamInfo, replicas int) error {
@@ -131,6 +114,6 @@ func awaitReplicas(ctx context.Context, js jetstream.JetStream, old *jetstream.S
 			err = errors.New("its replicas are behind")
 		}
 		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(copyTimeout))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(settleTimeout))
 	return err
 }
