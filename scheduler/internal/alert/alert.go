@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
+	"github.com/jetjob/jetjob/scheduler/internal/alert/notify"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/subjects"
@@ -29,11 +30,16 @@ type Config struct {
 // Alerter is an engine.Alerter.
 type Alerter struct {
 	config Config
+	sender notify.Sender
 	feed   feed
+	// calls are taken by whichever session there is.
+	calls chan task
 }
 
 // New makes an Alerter. It starts nothing.
-func New(config Config) *Alerter { return &Alerter{config: config} }
+func New(config Config) *Alerter {
+	return &Alerter{config: config, sender: notify.Sender{PublicURL: config.PublicURL}, feed: feed{moved: make(chan struct{}, 1)}, calls: make(chan task)}
+}
 
 // Add implements engine.Alerter.
 func (a *Alerter) Add(facts subjects.Facts) { a.feed.add(facts) }

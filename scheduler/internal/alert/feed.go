@@ -14,6 +14,9 @@ var errOverrun = errors.New("too many runs ended while the store was slow")
 
 // feed hands facts from the engine to a session.
 type feed struct {
+	// moved is signalled when the journal has, even with no fact: a survey may find something new.
+	moved chan struct{}
+
 	mu       sync.Mutex
 	position uint64
 	open     bool
@@ -26,6 +29,10 @@ func (f *feed) add(facts subjects.Facts) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.position = facts.Position
+	select {
+	case f.moved <- struct{}{}:
+	default:
+	}
 	if !f.open || facts.Empty() {
 		return
 	}

@@ -8,41 +8,27 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/alert/ledger"
-	"github.com/jetjob/jetjob/scheduler/internal/alert/notify"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
-)
-
-const (
-	tickEvery = 250 * time.Millisecond
-	// saveEvery bounds how much history the next leader digests again.
-	saveEvery = 5 * time.Second
-	// A survey of the jobs that need one starts at most every surveyEvery, and takes surveyPage of them in a
-	// tick, so that its cost to the leader's loop does not grow with their number.
-	surveyEvery = time.Second
-	surveyPage  = 2048
 )
 
 // session has one ledger, from its loading to the first failure.
 type session struct {
 	*Alerter
 	engine *engine.Engine
-	sender notify.Sender
 	store  *store
 	ledger *ledger.Ledger
 
-	// tasks run on the session's loop, the only place where the ledger may be touched.
-	tasks       chan task
-	unsurveyed  []int64
-	surveyedAt  time.Time
-	calendarsAt time.Time
-	savedAt     time.Time
+	outcomes   chan task // of letters
+	agenda     agenda
+	unsurveyed []int64
 }
 
-// task reports whether what it changed must be stored at once. If it has a done, that is told afterwards.
+// task runs on the session's loop, the only place where the ledger may be touched. It reports whether
+// what it changed must be stored at once. If it has a done, that is told afterwards.
 type task struct {
-	run  func(now time.Time) (save bool)
+	run  func(l *ledger.Ledger, now time.Time) (save bool)
 	done chan<- error
 }
 
@@ -52,34 +38,46 @@ func (a *Alerter) runSession(ctx context.Context, e *engine.Engine) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer a.feed.reset(false)
-	s := &session{Alerter: a, engine: e, sender: notify.Sender{PublicURL: a.config.PublicURL}, tasks: make(chan task)}
-	if err := s.takeOver(ctx); err != nil {
-		return err
-	}
-	calls, err := s.answerCalls(ctx)
-	if err != nil {
-		return err
-	}
-	defer calls.Unsubscribe() //nolint:errcheck // it fails only if the connection is closed
-
-	ticker := time.NewTicker(tickEvery)
-	defer ticker.Stop()
+	s := &session{Alerter: a, engine: e, outcomes: make(chan task), agenda: newAgenda(a.config.NoWorkersAfter)}
+	err := s.takeOver(ctx)
 	for err == nil {
+		moved := s.feed.moved
+		if s.agenda.tick.wanted {
+			moved = nil // so that a busy journal wakes this loop once in a tick
+		}
 		select {
-		case <-ticker.C:
+		case <-moved:
+			s.agenda.journalMoved()
+		case <-time.After(s.untilTick()):
 			err = s.tick(ctx)
-		case t := <-s.tasks:
-			if t.run(now()) {
-				err = s.post(ctx, true)
-			}
-			if t.done != nil {
-				t.done <- err
-			}
+		case t := <-s.calls:
+			err = s.do(ctx, t)
+		case t := <-s.outcomes:
+			err = s.do(ctx, t)
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
 	}
 	return err
+}
+
+func (s *session) do(ctx context.Context, t task) (err error) {
+	if t.run(s.ledger, now()) {
+		err = s.post(ctx, true)
+	}
+	if t.done != nil {
+		t.done <- err
+	}
+	return err
+}
+
+func (s *session) untilTick() time.Duration {
+	s.agenda.save.wanted = s.ledger.Unsaved()
+	due := time.Until(s.ledger.NextTick())
+	if len(s.unsurveyed) > 0 {
+		due = 0
+	}
+	return s.agenda.untilTick(time.Now(), due)
 }
 
 // takeOver loads the ledger, and brings it up to where the feed starts.
@@ -133,6 +131,7 @@ func (s *session) digest() error {
 }
 
 func (s *session) tick(ctx context.Context) error {
+	s.agenda.tick.did(time.Now())
 	if err := s.survey(ctx); err != nil {
 		return err
 	}
@@ -140,61 +139,11 @@ func (s *session) tick(ctx context.Context) error {
 		return err
 	}
 	s.ledger.Tick(now())
-	return s.post(ctx, time.Since(s.savedAt) >= saveEvery && s.ledger.Unsaved())
-}
-
-// survey looks at the apps, and at the next page of jobs.
-func (s *session) survey(ctx context.Context) error {
-	if time.Since(s.surveyedAt) >= surveyEvery {
-		apps, err := engine.Apps.Do(ctx, s.engine, struct{}{})
-		if err != nil {
-			return err
-		}
-		s.ledger.SeeApps(now(), apps)
-		if err := s.surveyCalendars(ctx); err != nil {
-			return err
-		}
-		if s.surveyedAt = time.Now(); len(s.unsurveyed) == 0 {
-			gaps, err := engine.Gaps.Do(ctx, s.engine, struct{}{})
-			if err != nil {
-				return err
-			}
-			s.unsurveyed = append(s.ledger.Jobs(), gaps...)
-			slices.Sort(s.unsurveyed)
-			s.unsurveyed = slices.Compact(s.unsurveyed)
-		}
-	}
-	page := s.unsurveyed[:min(len(s.unsurveyed), surveyPage)]
-	if s.unsurveyed = s.unsurveyed[len(page):]; len(page) == 0 {
-		return nil
-	}
-	seenAt := now()
-	sightings, err := engine.Survey.Do(ctx, s.engine, page)
-	if err == nil {
-		err = s.digest()
-	}
-	if err == nil {
-		s.ledger.SeeJobs(seenAt, sightings)
-	}
-	return err
-}
-
-// surveyCalendars is rarer than the rest, because it may walk all jobs and gives a month's notice.
-func (s *session) surveyCalendars(ctx context.Context) error {
-	const every = 10 * time.Second
-	if time.Since(s.calendarsAt) < every {
-		return nil
-	}
-	calendars, err := engine.Calendars.Do(ctx, s.engine, struct{}{})
-	if err == nil {
-		s.ledger.SeeCalendars(now(), calendars)
-		s.calendarsAt = time.Now()
-	}
-	return err
+	return s.post(ctx, s.agenda.save.begin(time.Now()))
 }
 
 func (s *session) save(ctx context.Context) error {
-	s.savedAt = time.Now()
+	s.agenda.save.did(time.Now())
 	return s.store.save(ctx, s.ledger)
 }
 
@@ -216,8 +165,8 @@ func (s *session) post(ctx context.Context, saveAnyway bool) error {
 func (s *session) send(ctx context.Context, letter *ledger.Letter) {
 	retryAfter, err := s.sender.Send(ctx, letter.Channel, letter.To, letter.Message)
 	select {
-	case s.tasks <- task{run: func(now time.Time) bool {
-		if s.ledger.Outcome(now, letter, err, retryAfter) {
+	case s.outcomes <- task{run: func(l *ledger.Ledger, now time.Time) bool {
+		if l.Outcome(now, letter, err, retryAfter) {
 			s.config.Log.Warn("cannot deliver an alert, and will keep trying", zap.String("channel", letter.Channel.Name), zap.Error(err))
 		}
 		return true

@@ -33,7 +33,7 @@ func (op Operation[Request, Response]) remote(ctx context.Context, e *Engine, le
 	}
 	ctx, cancel := e.whileLeading(ctx, leader)
 	defer cancel()
-	if data, err = e.ask(ctx, subjects.Calls(leader, op.name), data); err != nil {
+	if data, err = e.ask(ctx, op.subject(leader, op.name), data); err != nil {
 		return response, err
 	}
 	var a answer
@@ -43,7 +43,7 @@ func (op Operation[Request, Response]) remote(ctx context.Context, e *Engine, le
 	case a.NotTaken:
 		return response, errNotTaken
 	case a.InDoubt:
-		return response, errInDoubt
+		return response, ErrInDoubt
 	}
 	e.status.heard(subjects.Notice{Node: leader, Position: a.Position})
 	if err := e.status.await(ctx, func() bool { return e.status.position >= a.Position }); err != nil && op.access == reads {
@@ -59,13 +59,13 @@ func (op Operation[Request, Response]) remote(ctx context.Context, e *Engine, le
 const forwardTimeout = 30 * time.Second
 
 func (e *Engine) whileLeading(ctx context.Context, leader string) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeoutCause(ctx, forwardTimeout, errInDoubt)
+	ctx, cancel := context.WithTimeoutCause(ctx, forwardTimeout, ErrInDoubt)
 	watched, replaced := context.WithCancelCause(ctx)
 	go func() {
 		for pause(watched, retryAfter) {
 			if !e.stillLeads(watched, leader) {
 				pause(watched, retryAfter) // its answer may be on the way
-				replaced(errInDoubt)
+				replaced(ErrInDoubt)
 			}
 		}
 	}()
@@ -94,7 +94,7 @@ func (op Operation[Request, Response]) answer(ctx context.Context, t *term, data
 	if err == nil {
 		a.Response, err = subjects.Marshal(response)
 	}
-	if a.NotTaken, a.InDoubt = errors.Is(err, errNotTaken), errors.Is(err, errInDoubt); err != nil {
+	if a.NotTaken, a.InDoubt = errors.Is(err, errNotTaken), errors.Is(err, ErrInDoubt); err != nil {
 		a.Problem = api.ProblemOf(err)
 	}
 	return a
@@ -102,8 +102,12 @@ func (op Operation[Request, Response]) answer(ctx context.Context, t *term, data
 
 // answerCalls serves the standbys.
 func (t *term) answerCalls(ctx context.Context) (*nats.Subscription, error) {
+	return t.answerOn(ctx, subjects.Calls)
+}
+
+func (t *term) answerOn(ctx context.Context, subject callSubject) (*nats.Subscription, error) {
 	partial := map[string]*parts{} // by reply subject
-	sub, err := t.conn.Subscribe(subjects.Calls(t.config.Node, subjects.Any), func(msg *nats.Msg) {
+	sub, err := t.conn.Subscribe(subject(t.config.Node, subjects.Any), func(msg *nats.Msg) {
 		_, name := subjects.Sender(msg.Subject)
 		call := partial[msg.Reply]
 		if call == nil {
@@ -149,7 +153,7 @@ func (e *Engine) ask(ctx context.Context, subject string, request []byte) ([]byt
 		return nil, errNotTaken
 	}
 	if e.sendParts(subject, inbox, request) != nil {
-		return nil, errInDoubt
+		return nil, ErrInDoubt
 	}
 	for reply := new(parts); ; {
 		msg, err := sub.NextMsgWithContext(ctx)
@@ -164,7 +168,7 @@ func (e *Engine) ask(ctx context.Context, subject string, request []byte) ([]byt
 			whole, err = reply.add(msg)
 		}
 		if err != nil {
-			return nil, errInDoubt
+			return nil, ErrInDoubt
 		}
 		if whole {
 			return reply.data, nil

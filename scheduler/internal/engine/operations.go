@@ -16,7 +16,7 @@ var (
 	Apply     = define("apply", writes, (*core.Leader).Apply)
 	SetPaused = define("set_paused", writes, (*core.Leader).SetPaused)
 	Delete    = define("delete", writes, (*core.Leader).Delete)
-	Submit    = define("submit", writes, (*core.Leader).Submit)
+	Submit    = define("submit", writes, submit)
 	Rerun     = define("rerun", writes, (*core.Leader).Rerun)
 	Cancel    = define("cancel", writes, (*core.Leader).Cancel)
 	Drain     = define("drain", writes, (*core.Leader).Drain)
@@ -40,24 +40,61 @@ var (
 	Summary = define("summary", reads, (*core.Leader).Summary)
 )
 
+// Submitted is the answer of Submit.
+type Submitted struct {
+	Receipts []job.Receipt `json:"receipts"`
+	// Run is that of a lone trigger, if it is live. It spares the caller a second turn of the loop, and the wait for its commit.
+	Run *job.Run `json:"run,omitempty"`
+}
+
+func submit(l *core.Leader, now subjects.Millis, request core.Submit) (answer Submitted, err error) {
+	if answer.Receipts, err = l.Submit(now, request); len(answer.Receipts) == 1 {
+		answer.Run, _ = l.Run(now, answer.Receipts[0].Run) // one that has ended is in history
+	}
+	return answer, err
+}
+
 type access bool
 
 const reads, writes access = false, true
 
 // Operation is something that the leader does on request.
 type Operation[Request, Response any] struct {
-	name   string
-	access access
-	method func(*core.Leader, subjects.Millis, Request) (Response, error)
+	name    string
+	access  access
+	subject callSubject
+	// local serves it on the leader, and gives the position of the journal that the answer stands on.
+	local func(context.Context, *term, Request) (Response, uint64, error)
 }
+
+// callSubject names where standbys ask a leader for an operation.
+type callSubject func(node, operation string) string
 
 // forwarded holds the operations by name, as standbys call them.
 var forwarded = map[string]func(ctx context.Context, t *term, request []byte) answer{}
 
-func define[Request, Response any](name string, a access, method func(*core.Leader, subjects.Millis, Request) (Response, error)) Operation[Request, Response] {
-	op := Operation[Request, Response]{name, a, method}
-	forwarded[name] = op.answer
+func register[Request, Response any](op Operation[Request, Response]) Operation[Request, Response] {
+	if forwarded[op.name] != nil {
+		panic("two operations are named " + op.name)
+	}
+	forwarded[op.name] = op.answer
 	return op
+}
+
+// define makes an operation that runs on the leader's loop.
+func define[Request, Response any](name string, a access, method func(*core.Leader, subjects.Millis, Request) (Response, error)) Operation[Request, Response] {
+	return register(Operation[Request, Response]{name, a, subjects.Calls, func(ctx context.Context, t *term, request Request) (Response, uint64, error) {
+		var response, none Response
+		if err := t.checkRoom(name); err != nil { // the leader's disk counts too
+			return none, 0, err
+		}
+		var refusal error
+		position, err := t.call(ctx, a, func(l *core.Leader, now subjects.Millis) { response, refusal = method(l, now, request) })
+		if err != nil {
+			return none, 0, err
+		}
+		return response, position, refusal
+	}})
 }
 
 // leaderWait is how long a request waits for an election.
@@ -66,7 +103,8 @@ const leaderWait = 15 * time.Second
 var (
 	// errNotTaken means that no leader has seen the request, so it is safe to try again.
 	errNotTaken = errors.New("no leader took the request")
-	errInDoubt  = job.Refuse(job.ErrUnavailable, "the leader or its store went away during the request, which may or may not have taken effect: check, or repeat it if it is idempotent")
+	// ErrInDoubt means that a leader may have acted on the request. Do repeats only a read after it.
+	ErrInDoubt = job.Refuse(job.ErrUnavailable, "the leader or its store went away during the request, which may or may not have taken effect: check, or repeat it if it is idempotent")
 )
 
 // Do runs the operation on the leader, wherever that is. It returns once all that the leader knew
@@ -89,7 +127,7 @@ func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, reques
 		default:
 			err = errNotTaken
 		}
-		if !errors.Is(err, errNotTaken) && (op.access == writes || !errors.Is(err, errInDoubt)) {
+		if !errors.Is(err, errNotTaken) && (op.access == writes || !errors.Is(err, ErrInDoubt)) {
 			return response, err
 		}
 		if deadline == nil {
@@ -106,19 +144,6 @@ func (op Operation[Request, Response]) Do(ctx context.Context, e *Engine, reques
 			return response, context.Cause(ctx)
 		}
 	}
-}
-
-func (op Operation[Request, Response]) local(ctx context.Context, t *term, request Request) (Response, uint64, error) {
-	var response, none Response
-	if err := t.checkRoom(op.name); err != nil { // the leader's disk counts too
-		return none, 0, err
-	}
-	var refusal error
-	position, err := t.call(ctx, op.access, func(l *core.Leader, now subjects.Millis) { response, refusal = op.method(l, now, request) })
-	if err != nil {
-		return none, 0, err
-	}
-	return response, position, refusal
 }
 
 // mayHaveRival reports whether another node could have led since the loop last asked. Then only a
@@ -155,7 +180,7 @@ func (t *term) call(ctx context.Context, a access, request event) (position uint
 		if len(stored) > 0 {
 			return <-stored, nil
 		}
-		return 0, errInDoubt
+		return 0, ErrInDoubt
 	case <-ctx.Done():
 		return 0, context.Cause(ctx)
 	}

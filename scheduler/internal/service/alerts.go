@@ -32,7 +32,7 @@ func (s *Service) Incidents(ctx context.Context, who Principal, filter api.Incid
 		apps = nil
 	}
 	limit := min(cmp.Or(filter.Limit, api.DefaultPageSize), maxIncidentPage)
-	found, err := alert.Incidents.Do(ctx, s.cfg.Alerts, ledger.Query{Apps: apps, Job: filter.Job, Ended: filter.All, Before: filter.Before, Limit: limit + 1})
+	found, err := alert.Incidents.Do(ctx, s.cfg.Engine, ledger.Query{Apps: apps, Job: filter.Job, Ended: filter.All, Before: filter.Before, Limit: limit + 1})
 	for i := range found {
 		found[i] = worded(found[i])
 	}
@@ -48,7 +48,7 @@ func worded(inc api.Incident) api.Incident {
 
 // Incident gives the same answer for another app's incident as for none.
 func (s *Service) Incident(ctx context.Context, who Principal, id int64) (api.Incident, error) {
-	inc, err := alert.Incident.Do(ctx, s.cfg.Alerts, id)
+	inc, err := alert.Incident.Do(ctx, s.cfg.Engine, id)
 	if err == nil && !who.has(view, inc.App) || errors.Is(err, job.ErrNotFound) {
 		return api.Incident{}, job.Refuse(job.ErrNotFound, "there is no incident %d in the apps that you may see", id)
 	}
@@ -61,7 +61,7 @@ func (s *Service) Acknowledge(ctx context.Context, who Principal, id int64) (api
 	if err := cmp.Or(err, who.may(operate, inc.App)); err != nil {
 		return api.Incident{}, err
 	}
-	if inc, err = alert.Acknowledge.Do(ctx, s.cfg.Alerts, ledger.Acknowledgement{ID: id, By: who.Name}); err == nil {
+	if inc, err = alert.Acknowledge.Do(ctx, s.cfg.Engine, ledger.Acknowledgement{ID: id, By: who.Name}); err == nil {
 		s.record(ctx, who.did("incident.acknowledge", ""), job.AuditChange{App: inc.App, Job: inc.Job, Target: strconv.FormatInt(id, 10), Run: inc.Run})
 	}
 	return worded(inc), err
@@ -82,7 +82,7 @@ func (s *Service) Silence(ctx context.Context, who Principal, wanted api.Silence
 	if err != nil {
 		return api.Silence{}, err
 	}
-	silence, err := alert.AddSilence.Do(ctx, s.cfg.Alerts, api.Silence{
+	silence, err := alert.AddSilence.Do(ctx, s.cfg.Engine, api.Silence{
 		App: wanted.App, Job: wanted.Job, Until: time.Now().UTC().Add(wanted.For.Std()).Truncate(time.Millisecond), Note: wanted.Note, By: who.Name,
 	})
 	if err == nil {
@@ -94,7 +94,7 @@ func (s *Service) Silence(ctx context.Context, who Principal, wanted api.Silence
 
 // Silences lists those in force over the apps that the caller may see.
 func (s *Service) Silences(ctx context.Context, who Principal) ([]api.Silence, error) {
-	all, err := alert.Silences.Do(ctx, s.cfg.Alerts, struct{}{})
+	all, err := alert.Silences.Do(ctx, s.cfg.Engine, struct{}{})
 	return slices.DeleteFunc(all, func(silence api.Silence) bool { return silence.App != allApps && !who.has(view, silence.App) }), err
 }
 
@@ -111,7 +111,7 @@ func (s *Service) EndSilence(ctx context.Context, who Principal, id int64) error
 	if err := who.may(operate, all[at].App); err != nil {
 		return err
 	}
-	silence, err := alert.EndSilence.Do(ctx, s.cfg.Alerts, id)
+	silence, err := alert.EndSilence.Do(ctx, s.cfg.Engine, id)
 	if err == nil {
 		s.record(ctx, who.did("silence.end", ""), job.AuditChange{App: silence.App, Job: silence.Job, Target: strconv.FormatInt(id, 10), Before: state(silence)})
 	}

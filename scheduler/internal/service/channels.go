@@ -16,7 +16,7 @@ const maxChannelBytes = 64 << 10
 // Channels lists the channels by name, never with a secret. Only administrators see where they
 // point; others see what they need to name one in a job.
 func (s *Service) Channels(ctx context.Context, who Principal) ([]api.Channel, error) {
-	all, err := alert.Channels.Do(ctx, s.cfg.Alerts, struct{}{})
+	all, err := alert.Channels.Do(ctx, s.cfg.Engine, struct{}{})
 	if !who.has(administer, allApps) {
 		for i, c := range all {
 			all[i] = api.Channel{ChannelSettings: api.ChannelSettings{Name: c.Name, Kind: c.Kind, Default: c.Default, Language: c.Language}}
@@ -33,7 +33,7 @@ func (s *Service) SetChannel(ctx context.Context, who Principal, spec api.Channe
 	if len(state(spec)) > maxChannelBytes {
 		return api.Channel{}, job.Refuse(job.ErrInvalid, "the channel is over the limit of %d KiB: shorten it", maxChannelBytes>>10)
 	}
-	change, err := alert.SetChannel.Do(ctx, s.cfg.Alerts, spec)
+	change, err := alert.SetChannel.Do(ctx, s.cfg.Engine, spec)
 	if err != nil {
 		return api.Channel{}, err
 	}
@@ -46,7 +46,7 @@ func (s *Service) DeleteChannel(ctx context.Context, who Principal, name string)
 	if err := cmp.Or(who.may(administer, allApps), checkName("name", name)); err != nil {
 		return err
 	}
-	change, err := alert.DeleteChannel.Do(ctx, s.cfg.Alerts, name)
+	change, err := alert.DeleteChannel.Do(ctx, s.cfg.Engine, name)
 	if err == nil {
 		s.record(ctx, who.did("channel.delete", ""), channelChange(name, change))
 	}
@@ -69,7 +69,7 @@ func (s *Service) TestChannel(ctx context.Context, who Principal, name string) (
 	if err := cmp.Or(who.may(administer, allApps), checkName("name", name)); err != nil {
 		return api.Channel{}, err
 	}
-	channel, err := alert.TestChannel.Do(ctx, s.cfg.Alerts, name)
+	channel, err := alert.TestChannel.Do(ctx, s.cfg.Engine, name)
 	if err == nil {
 		s.record(ctx, who.did("channel.test", ""), job.AuditChange{Target: name})
 	}
@@ -81,5 +81,5 @@ func (s *Service) Deliveries(ctx context.Context, who Principal) ([]api.Delivery
 	if err := who.may(administer, allApps); err != nil {
 		return nil, err
 	}
-	return alert.Deliveries.Do(ctx, s.cfg.Alerts, struct{}{})
+	return alert.Deliveries.Do(ctx, s.cfg.Engine, struct{}{})
 }

@@ -19,15 +19,20 @@ func (s *Service) TriggerMany(ctx context.Context, who Principal, triggers []job
 	if err := checkBatchLength("triggers", len(triggers)); err != nil || len(triggers) == 0 {
 		return nil, err
 	}
+	submitted, err := s.submit(ctx, who, triggers)
+	return submitted.Receipts, err
+}
+
+func (s *Service) submit(ctx context.Context, who Principal, triggers []job.Trigger) (engine.Submitted, error) {
 	var scratch bytes.Buffer
 	now := time.Now()
 	for i := range triggers {
 		if err := cmp.Or(who.mayTrigger(&triggers[i]), prepareTrigger(&triggers[i], now, &scratch)); err != nil {
-			return nil, &job.ItemError{Index: i, Err: err}
+			return engine.Submitted{}, &job.ItemError{Index: i, Err: err}
 		}
 	}
 	if err := s.checkTriggerParams(ctx, triggers, now); err != nil {
-		return nil, err
+		return engine.Submitted{}, err
 	}
 	return engine.Submit.Do(ctx, s.cfg.Engine, core.Submit{Triggers: triggers, Traceparent: traceparent(ctx), By: who.Name, Audit: who.did(audit.Trigger, "")})
 }
@@ -37,11 +42,14 @@ func (s *Service) Trigger(ctx context.Context, who Principal, trigger job.Trigge
 	if err := checkWait(wait); err != nil {
 		return nil, err
 	}
-	receipts, err := s.TriggerMany(ctx, who, []job.Trigger{trigger})
+	submitted, err := s.submit(ctx, who, []job.Trigger{trigger})
 	if err != nil {
 		return nil, alone(err)
 	}
-	return s.made(ctx, who, receipts[0], wait)
+	if submitted.Run != nil && wait == 0 {
+		return shown(submitted.Run), nil
+	}
+	return s.made(ctx, who, submitted.Receipts[0], wait)
 }
 
 // Rerun repeats a run that has ended, or only the shards of it that did not succeed.

@@ -43,11 +43,11 @@ func (l *Ledger) SeeCalendars(now time.Time, calendars []job.CalendarInfo) {
 
 // overdue reports whether the job has gone without a success for longer than limit. A job with a calendar
 // gets as many fires as the limit would hold if every day were a working day, and then the rest of the limit.
-func (w *watched) overdue(now time.Time, limit time.Duration, s *core.Sighting) bool {
+func (l *Ledger) overdue(now time.Time, w *watched, limit time.Duration, s *core.Sighting) bool {
 	since, end := w.clock.Since, w.clock.Since.Add(limit)
 	when := w.revision.Spec.Schedule
-	if !now.After(end) || s.Calendar == nil || when == nil {
-		return now.After(end)
+	if over := l.exceeded(now, end); !over || s.Calendar == nil || when == nil {
+		return over
 	}
 	everyDay, err := schedule.Compile(*when, s.Anchor)
 	times, errOnCalendar := dueTimes(*when, s)
@@ -58,9 +58,14 @@ func (w *watched) overdue(now time.Time, limit time.Duration, s *core.Sighting) 
 	if allowed == 0 {
 		return true
 	}
-	had, _ := times.Between(since, now.Add(-end.Sub(last)))
-	// A schedule that has ended has no more fires to wait for.
-	return had >= allowed || times.Next(now.Add(-end.Sub(last))).IsZero()
+	rest := end.Sub(last)
+	had, _ := times.Between(since, now.Add(-rest))
+	next := times.Next(now.Add(-rest))
+	if had >= allowed || next.IsZero() { // a schedule that has ended has no more fires to wait for
+		return true
+	}
+	l.surveyBy(next.Add(rest))
+	return false
 }
 
 // dueTimes is a job's schedule, on its calendar if it has one.

@@ -120,15 +120,19 @@ func (l *Ledger) attend(now time.Time, w *watched, rules *job.Alerts) {
 	for _, inc := range w.incidents {
 		// A failure or a miss is an event, so only another is worth a reminder. The other rules are about a state.
 		news := inc.Count > inc.RemindedOf || inc.Rule != api.RuleFailure && inc.Rule != api.RuleMissed && inc.WellSince.IsZero()
-		news = news && (inc.Rule != api.RuleCalendar || now.Sub(inc.RemindedAt) >= calendarReminder)
+		pause := every
+		if inc.Rule == api.RuleCalendar {
+			pause = max(pause, calendarReminder)
+		}
 		switch {
 		case !inc.open():
-		case !inc.WellSince.IsZero() && now.Sub(inc.WellSince) >= flapWindow:
+		case !inc.WellSince.IsZero() && l.reached(now, inc.WellSince.Add(flapWindow)):
 			l.end(now, inc, api.IncidentRecovered)
-		case news && every > 0 && now.Sub(inc.RemindedAt) >= every && inc.AcknowledgedBy == "" && !l.silenced(inc):
+		case news && every > 0 && inc.AcknowledgedBy == "" && !l.silenced(inc) && l.reached(now, inc.RemindedAt.Add(pause)):
 			inc.RemindedAt, inc.RemindedOf = now, inc.Count
 			l.unsaved.incidents[inc.ID] = true
 			l.owe(now, inc, l.receiversOf(rules))
+			l.surveyBy(now.Add(pause))
 		}
 	}
 }

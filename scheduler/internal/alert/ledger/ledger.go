@@ -38,7 +38,7 @@ type Ledger struct {
 	deliveries      []api.Delivery
 	incidents       map[int64]*Incident
 	receivers       map[Receiver]*mailbox
-	lanes           map[string]*lane // by channel
+	lanes           map[string]lane // by channel
 	apps            map[string]*watched
 
 	// Of most jobs, only the revision need be known. The others have an incident or a rule about time.
@@ -47,6 +47,8 @@ type Ledger struct {
 
 	unsaved unsaved
 	tidyAt  time.Time
+	// surveyAt is the first time at which a rule or a reminder may fall due. It is zero for none.
+	surveyAt time.Time
 }
 
 // watched is a job or an app.
@@ -88,7 +90,7 @@ func (w *watched) adopt(inc *Incident) {
 func New(now time.Time, stored *Stored, roster []*job.Revision, apps []job.AppInfo, noWorkersAfter time.Duration) *Ledger {
 	l := &Ledger{
 		noWorkersAfter: noWorkersAfter, head: stored.head, channels: stored.channels, incidents: stored.incidents,
-		receivers: map[Receiver]*mailbox{}, lanes: map[string]*lane{}, jobs: map[int64]*watched{}, apps: map[string]*watched{},
+		receivers: map[Receiver]*mailbox{}, lanes: map[string]lane{}, jobs: map[int64]*watched{}, apps: map[string]*watched{},
 		silences: stored.silences, deliveries: stored.deliveries, unsaved: newUnsaved(), revisions: make(map[int64]*job.Revision, len(roster)),
 	}
 	l.indexChannels()

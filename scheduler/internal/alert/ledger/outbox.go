@@ -100,11 +100,7 @@ func (l *Ledger) Letters(now time.Time) (letters []*Letter) {
 	slices.SortFunc(due, func(a, b *mailbox) int { return cmp.Or(a.Attempts-b.Attempts, a.since.Compare(b.since)) })
 	for _, m := range due {
 		channel, err := l.carrier(m.Receiver)
-		if now.Sub(m.since) < groupWait(&channel) {
-			continue
-		}
-		way := cmp.Or(l.lanes[channel.Name], &lane{})
-		if way.busy || now.Before(way.next) {
+		if at, free := l.sendableAt(m, &channel); !free || now.Before(at) {
 			continue
 		}
 		m.Attempts++
@@ -113,10 +109,16 @@ func (l *Ledger) Letters(now time.Time) (letters []*Letter) {
 			l.failed(now, m, api.Delivery{Channel: m.Channel, To: m.To, Incidents: len(m.owed)}, err, 0)
 			continue
 		}
-		m.sending, way.busy, l.lanes[channel.Name] = true, true, way
+		m.sending, l.lanes[channel.Name] = true, lane{busy: true}
 		letters = append(letters, m.write(channel))
 	}
 	return letters
+}
+
+// sendableAt is when a receiver may be written to, if its channel is free.
+func (l *Ledger) sendableAt(m *mailbox, channel *api.ChannelSpec) (at time.Time, free bool) {
+	way := l.lanes[channel.Name]
+	return slices.MaxFunc([]time.Time{m.Next, m.since.Add(groupWait(channel)), way.next}, time.Time.Compare), !way.busy
 }
 
 func groupWait(channel *api.ChannelSpec) time.Duration {
@@ -194,7 +196,7 @@ func (inc *Incident) alert(event api.AlertEvent) api.Alert {
 func (l *Ledger) Outcome(now time.Time, letter *Letter, err error, retryAfter time.Duration) (firstFailure bool) {
 	m := letter.box
 	m.sending = false
-	l.lanes[letter.Channel.Name] = &lane{next: now.Add(spacing[letter.Channel.Kind])}
+	l.lanes[letter.Channel.Name] = lane{next: now.Add(spacing[letter.Channel.Kind])}
 	l.unsaved.paces[m.Receiver] = true
 	delivery := api.Delivery{Channel: letter.Channel.Name, To: m.To, Incidents: len(letter.said)}
 	if err != nil {

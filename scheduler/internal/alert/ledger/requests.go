@@ -113,6 +113,7 @@ func (l *Ledger) dropSilences(now time.Time, over func(api.Silence) bool) {
 	}
 	if len(l.silences) < before {
 		l.reconsiderAll(now)
+		l.surveyBy(now) // for the reminders that were held back
 	}
 }
 

@@ -24,6 +24,7 @@ type rig struct {
 	revisions map[string]*job.Revision
 	sightings map[string]core.Sighting
 	lastRun   int64
+	surveys   int
 	disk      [][]byte
 
 	down map[string]error // by channel or address
@@ -105,22 +106,32 @@ func (r *rig) ends(name string, status job.Status) *job.Run {
 	return run
 }
 
-// pass lets time pass, in steps of a second or, over hours, of half a minute.
+// pass lets time pass, in steps of a second or, over hours, of half a minute. After the first, which
+// sees what the test has changed, the ledger is woken only when it has asked to be.
 func (r *rig) pass(d time.Duration) {
 	step := time.Second
 	if d > time.Hour {
 		step = 30 * time.Second
 	}
-	for range d / step {
-		r.now = r.now.Add(step)
-		r.SeeApps(r.now, []job.AppInfo{r.app})
-		for name, revision := range r.revisions {
-			sighting := r.sightings[name]
-			if sighting.UID = revision.UID; sighting.Gap != nil || slices.Contains(r.Jobs(), revision.UID) {
-				r.SeeJobs(r.now, []core.Sighting{sighting})
-			}
+	for i := range d / step {
+		if r.now = r.now.Add(step); i > 0 && r.now.Before(r.NextTick()) {
+			continue
+		}
+		if r.TakeSurveyDue(r.now) || i == 0 {
+			r.survey()
 		}
 		r.deliver()
+	}
+}
+
+func (r *rig) survey() {
+	r.surveys++
+	r.SeeApps(r.now, []job.AppInfo{r.app})
+	for name, revision := range r.revisions {
+		sighting := r.sightings[name]
+		if sighting.UID = revision.UID; sighting.Gap != nil || slices.Contains(r.Jobs(), revision.UID) {
+			r.SeeJobs(r.now, []core.Sighting{sighting})
+		}
 	}
 }
 

@@ -40,7 +40,7 @@ func (l *Ledger) SeeApps(now time.Time, apps []job.AppInfo) {
 			l.end(now, inc, api.IncidentClosed)
 		default:
 			w.vacantSince = cmp.Or(w.vacantSince, now)
-			if now.Sub(w.vacantSince) >= l.noWorkersAfter && applies(api.RuleNoWorkers, &rules) && !inc.standing() {
+			if applies(api.RuleNoWorkers, &rules) && !inc.standing() && l.reached(now, w.vacantSince.Add(l.noWorkersAfter)) {
 				l.breach(now, w, api.RuleNoWorkers, 1, nil)
 			}
 		}
@@ -48,6 +48,7 @@ func (l *Ledger) SeeApps(now time.Time, apps []job.AppInfo) {
 	}
 	if changed {
 		l.reconsiderAll(now)
+		l.surveyBy(now) // the jobs' rules may differ
 	}
 	if retimed {
 		for _, revision := range l.revisions {
@@ -82,7 +83,7 @@ func (l *Ledger) SeeJobs(now time.Time, sightings []core.Sighting) {
 
 func (l *Ledger) judgeLength(now time.Time, w *watched, rules *job.Alerts, longest *job.Run) {
 	const rule = api.RuleRunningLongerThan
-	if longest == nil || !applies(rule, rules) || now.Sub(longest.StartedAt) <= rules.RunningLongerThan.Std() {
+	if longest == nil || !applies(rule, rules) || !l.exceeded(now, longest.StartedAt.Add(rules.RunningLongerThan.Std())) {
 		l.mend(now, w, rule)
 	} else if inc := w.latest(rule); !inc.standing() || inc.Run != longest.ID {
 		l.breach(now, w, rule, 1, longest).Limit = rules.RunningLongerThan.String()
@@ -102,7 +103,7 @@ func (l *Ledger) judgeSuccess(now time.Time, w *watched, rules *job.Alerts, s *c
 		w.clock = &Clock{UID: w.revision.UID, Since: now, Met: now, Judged: now}
 		l.unsaved.clocks[w.revision.UID] = true
 	}
-	if overdue && !w.latest(api.RuleNoSuccessFor).standing() && w.overdue(now, rules.NoSuccessFor.Std(), s) {
+	if overdue && !w.latest(api.RuleNoSuccessFor).standing() && l.overdue(now, w, rules.NoSuccessFor.Std(), s) {
 		l.breach(now, w, api.RuleNoSuccessFor, 1, nil).Limit = rules.NoSuccessFor.String()
 	}
 	if late {
@@ -126,6 +127,7 @@ func (l *Ledger) judgeDeadline(now time.Time, w *watched, rules *job.Alerts, s *
 		day--
 	}
 	deadline, due := on(day), on(day-1)
+	l.surveyBy(on(day + 1))
 	if !deadline.After(w.clock.Judged) {
 		return
 	}

@@ -30,3 +30,11 @@ func TestOnlyJobsThatCanBreakARuleAreSurveyed(t *testing.T) {
 	r.app.Alerts, r.app.Revision = nil, 2
 	surveyed(1, 2)
 }
+
+func TestTimeAloneCallsForASurveyOnlyWhenSomethingFallsDue(t *testing.T) {
+	r := newRig(t)
+	r.put(job.Spec{Name: "timed", Alerts: &job.Alerts{NoSuccessFor: duration(time.Hour)}})
+	r.expect(10*time.Hour, "ops: opened no_success_for timed x1", "ops: reminder no_success_for timed x1", "ops: reminder no_success_for timed x1")
+	assert.Equal(t, 4, r.surveys)
+	assert.True(t, r.NextTick().After(r.now))
+}
