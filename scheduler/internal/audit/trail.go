@@ -33,8 +33,12 @@ const (
 )
 
 const (
-	interval = time.Second
-	patience = 5 * time.Second
+	// Entries gather for a time, or up to a number, so that triggers do not cost a second sync each.
+	// Meanwhile they are safe in the journal, and a search archives them first.
+	gatherFor  = 5 * time.Second
+	gatherUpTo = 2000
+	retryAfter = time.Second
+	patience   = 5 * time.Second
 	// frameBytes is when a frame is full. With one more entry it still fits a message.
 	frameBytes = 128 << 10
 )
@@ -45,10 +49,21 @@ type Trail struct {
 	stream   jetstream.Stream
 	maxBytes uint64
 	writing  *semaphore.Weighted
+	// wrote is the last frame that this scheduler stored. It needs writing.
+	wrote tail
+
+	// some and many are signalled when that many entries are pending.
+	some, many chan struct{}
 
 	mu      sync.Mutex
 	pending []*job.AuditEntry
 	newest  int64
+}
+
+// tail is where the stream ends: its last sequence, and the id of its newest entry.
+type tail struct {
+	seq uint64
+	id  int64
 }
 
 // Open opens the stream, which must exist. A maxBytes of zero is DefaultMaxBytes.
@@ -57,7 +72,10 @@ func Open(ctx context.Context, js jetstream.JetStream, maxBytes int64) (*Trail, 
 	if err != nil {
 		return nil, fmt.Errorf("opening stream %s: %w", subjects.AuditStream, err)
 	}
-	return &Trail{js: js, stream: stream, maxBytes: uint64(cmp.Or(maxBytes, DefaultMaxBytes)), writing: semaphore.NewWeighted(1)}, nil
+	return &Trail{
+		js: js, stream: stream, maxBytes: uint64(cmp.Or(maxBytes, DefaultMaxBytes)), writing: semaphore.NewWeighted(1),
+		some: make(chan struct{}, 1), many: make(chan struct{}, 1),
+	}, nil
 }
 
 // Add takes entries that the journal has stored. It does no I/O, and ignores those that it has had.
@@ -69,6 +87,19 @@ func (t *Trail) Add(entries []*job.AuditEntry) {
 			t.pending, t.newest = append(t.pending, e), e.ID
 		}
 	}
+	if len(entries) > 0 {
+		signal(t.some)
+	}
+	if len(t.pending) >= gatherUpTo {
+		signal(t.many)
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }
 
 // Start archives in the background until stop is called.
@@ -76,20 +107,37 @@ func (t *Trail) Start(ctx context.Context, log *zap.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() {
-		for failing := false; ; {
+		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(interval):
+			case <-t.some:
 			}
-			err := t.Flush(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				log.Warn("cannot archive the audit trail; the journal keeps it meanwhile", zap.Error(err))
+			select {
+			case <-ctx.Done():
+				return
+			case <-t.many:
+			case <-time.After(gatherFor):
 			}
-			failing = err != nil
+			t.insist(ctx, log)
 		}
 	})
 	return func() { cancel(); running.Wait() }
+}
+
+// insist flushes until that succeeds or ctx ends.
+func (t *Trail) insist(ctx context.Context, log *zap.Logger) {
+	err := t.Flush(ctx)
+	if err != nil && ctx.Err() == nil {
+		log.Warn("cannot archive the audit trail; the journal keeps it meanwhile", zap.Error(err))
+	}
+	for ; err != nil; err = t.Flush(ctx) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(retryAfter):
+		}
+	}
 }
 
 // Flush returns once the stream has every entry that was added before the call.
@@ -120,15 +168,11 @@ func (t *Trail) Flush(ctx context.Context) error {
 func (t *Trail) archiveSome(ctx context.Context, entries []*job.AuditEntry) ([]*job.AuditEntry, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	state, err := t.state(ctx)
+	end, err := t.tail(ctx)
 	if err != nil {
 		return nil, err
 	}
-	last, err := t.before(ctx, state.LastSeq+1)
-	if err != nil {
-		return nil, err
-	}
-	for last != nil && len(entries) > 0 && entries[0].ID <= last.Entries[len(last.Entries)-1].ID {
+	for len(entries) > 0 && entries[0].ID <= end.id {
 		entries = entries[1:]
 	}
 	if len(entries) == 0 {
@@ -139,12 +183,30 @@ func (t *Trail) archiveSome(ctx context.Context, entries []*job.AuditEntry) ([]*
 	if err != nil {
 		return nil, err
 	}
-	_, err = t.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequence(state.LastSeq))
+	ack, err := t.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequence(end.seq))
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence ||
 		refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
 		return entries, nil // another scheduler was quicker
 	}
-	return entries[count:], err
+	if err != nil {
+		return nil, err
+	}
+	t.wrote = tail{ack.Sequence, entries[count-1].ID}
+	return entries[count:], nil
+}
+
+// tail reads the last frame only if another has written it.
+func (t *Trail) tail(ctx context.Context) (tail, error) {
+	state, err := t.state(ctx)
+	if err != nil || state.LastSeq == t.wrote.seq {
+		return t.wrote, err
+	}
+	end := tail{seq: state.LastSeq}
+	last, err := t.before(ctx, state.LastSeq+1)
+	if last != nil {
+		end.id = last.Entries[len(last.Entries)-1].ID
+	}
+	return end, err
 }
 
 // encodeFrame takes the first entries that belong on subject and fit.

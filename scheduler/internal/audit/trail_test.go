@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/audit"
 	"github.com/jetjob/jetjob/scheduler/internal/natstest"
@@ -53,4 +54,24 @@ func TestAFloodPushesOutOnlyItsOwnKind(t *testing.T) {
 	stream, err := js.Stream(t.Context(), subjects.AuditStream)
 	require.NoError(t, err)
 	assert.LessOrEqual(t, stream.CachedInfo().State.Bytes, uint64(maxBytes))
+}
+
+func TestACrowdOfEntriesIsArchivedUnasked(t *testing.T) {
+	_, js := natstest.Start(t)
+	trail, err := audit.Open(t.Context(), js, 0)
+	require.NoError(t, err)
+	defer trail.Start(t.Context(), zap.NewNop())()
+	other, err := audit.Open(t.Context(), js, 0)
+	require.NoError(t, err)
+	var id int64
+	for range 2 {
+		for range 2000 {
+			id++
+			trail.Add([]*job.AuditEntry{{ID: id, Action: audit.Trigger}})
+		}
+		require.Eventually(t, func() bool {
+			found, _, _ := other.Search(t.Context(), job.AuditFilter{Limit: 1})
+			return len(found) == 1 && found[0].ID == id
+		}, 30*time.Second, 10*time.Millisecond)
+	}
 }
