@@ -3,30 +3,12 @@ package auth
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
-)
-
-// Kind is what a credential is for. Its text starts with that, so that secret scanners can find it.
-type Kind string
-
-// The kinds of credential in a Directory.
-const (
-	APIToken Kind = "jjt"
-	Session  Kind = "jjs"
-	link     Kind = "jjl" // sets a password, once
-	ssoCode  Kind = "jjc" // gives a program its session, once
-)
-
-var (
-	credentialText = regexp.MustCompile(`^(jj[tslc])_([A-Z2-7]{12})_[A-Z2-7]{26,64}$`)
-	credentialID   = regexp.MustCompile(`^[A-Z2-7]{12}$`)
 )
 
 type credential struct {
@@ -65,8 +47,8 @@ type Issued struct {
 }
 
 func (d *Directory) issue(ctx context.Context, c *credential, lifetime time.Duration) (Issued, error) {
-	c.ID, c.CreatedAt = rand.Text()[:idLength], time.Now().UTC()
-	secret := string(c.Kind) + "_" + c.ID + "_" + rand.Text()
+	id, secret := mint(c.Kind)
+	c.ID, c.CreatedAt = id, time.Now().UTC()
 	c.Hash, c.ExpiresAt = hash(secret), c.CreatedAt.Add(lifetime)
 	_, err := d.bucket.Create(ctx, credentialKey(c.ID), item{Header: subjects.Current, Credential: c})
 	return Issued{ID: c.ID, Owner: c.Owner, Secret: secret, ExpiresAt: c.ExpiresAt}, err
@@ -74,11 +56,11 @@ func (d *Directory) issue(ctx context.Context, c *credential, lifetime time.Dura
 
 // find gives the credential that a text stands for, if that is of one of the kinds and has not expired.
 func (d *Directory) find(ctx context.Context, text string, kinds ...Kind) (*credential, error) {
-	parts := credentialText.FindStringSubmatch(text)
-	if parts == nil || !slices.Contains(kinds, Kind(parts[1])) {
+	kind, id := parse(text)
+	if !slices.Contains(kinds, kind) {
 		return nil, ErrUnknownToken
 	}
-	found, err := d.cache.get(ctx, credentialKey(parts[2]))
+	found, err := d.cache.get(ctx, credentialKey(id))
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +78,6 @@ type Bearer struct {
 	Roles     api.Roles
 	ExpiresAt time.Time
 }
-
-// InDirectory reports whether a text has the form of a Directory's credentials.
-func InDirectory(text string) bool { return credentialText.MatchString(text) }
 
 // Verify returns ErrUnknownToken for all but a good session or API token. Any other error means that it could not tell.
 func (d *Directory) Verify(ctx context.Context, text string) (Bearer, error) {
@@ -170,7 +149,7 @@ var errNoSuchToken = job.Refuse(job.ErrNotFound, "there is no such token: give i
 
 // RevokeToken revokes an API token of an owner, or of anyone.
 func (d *Directory) RevokeToken(ctx context.Context, owner, id string) (api.Token, error) {
-	if !credentialID.MatchString(id) {
+	if !isID(id) {
 		return api.Token{}, errNoSuchToken
 	}
 	entry, err := d.read(ctx, credentialKey(id))

@@ -2,11 +2,7 @@ package auth
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"regexp"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -18,14 +14,6 @@ import (
 
 // ErrUnknownToken means that a token was never issued, or is no longer good.
 var ErrUnknownToken = errors.New("unknown token")
-
-// A worker's token is a prefix that secret scanners can look for, an id and a secret.
-const (
-	workerPrefix = "jjw_"
-	idLength     = 12
-)
-
-var workerToken = regexp.MustCompile(`^` + workerPrefix + `([A-Z2-7]{12})_[A-Z2-7]{26,64}$`)
 
 // Identity is what a token stands for.
 type Identity struct {
@@ -64,8 +52,7 @@ func (t *Tokens) IssueWorker(ctx context.Context, app, by string) (token string,
 	if err := job.ValidateName(app); err != nil {
 		return "", err
 	}
-	id := rand.Text()[:idLength]
-	token = workerPrefix + id + "_" + rand.Text()
+	id, token := mint(worker)
 	_, err = t.bucket.Create(ctx, id, record{Header: subjects.Current, App: app, Hash: hash(token), IssuedBy: by, IssuedAt: time.Now().UTC()})
 	if err != nil {
 		return "", err
@@ -75,15 +62,15 @@ func (t *Tokens) IssueWorker(ctx context.Context, app, by string) (token string,
 
 // Verify says whose a token is, or returns ErrUnknownToken. Any other error means that it could not tell.
 func (t *Tokens) Verify(ctx context.Context, token string) (Identity, error) {
-	parts := workerToken.FindStringSubmatch(token)
-	if parts == nil {
+	kind, id := parse(token)
+	if kind != worker {
 		return Identity{}, ErrUnknownToken
 	}
-	if key, r, _ := t.known.find(ctx, token); key == parts[1] {
+	if key, r, _ := t.known.find(ctx, token); key == id {
 		return Identity{TokenID: key, App: r.App}, nil
 	}
 	// The replica that was read may be behind.
-	switch entry, err := t.bucket.Get(ctx, parts[1]); {
+	switch entry, err := t.bucket.Get(ctx, id); {
 	case errors.Is(err, kvstore.ErrNotFound), err == nil && !Equal(entry.Value.Hash, hash(token)):
 		return Identity{}, ErrUnknownToken
 	case err != nil:
@@ -91,10 +78,4 @@ func (t *Tokens) Verify(ctx context.Context, token string) (Identity, error) {
 	default:
 		return Identity{TokenID: entry.Key, App: entry.Value.App}, nil
 	}
-}
-
-// hash needs no salt and no stretching, because a token has 128 random bits.
-func hash(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
 }

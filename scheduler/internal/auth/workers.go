@@ -10,9 +10,6 @@ import (
 	"github.com/jetjob/jetjob/scheduler/api"
 )
 
-// WorkerTokenID is the part of a worker's token that names it, and is no secret.
-func WorkerTokenID(token string) string { return token[len(workerPrefix):][:idLength] }
-
 func workerCredential(entry kvstore.Entry[record]) api.WorkerCredential {
 	return api.WorkerCredential{ID: entry.Key, App: entry.Value.App, IssuedBy: entry.Value.IssuedBy, IssuedAt: entry.Value.IssuedAt}
 }
@@ -30,7 +27,7 @@ func (t *Tokens) Workers(ctx context.Context, app string) (all []api.WorkerCrede
 
 // RevokeWorker returns once Verify refuses the token, on every scheduler that can read the bucket.
 func (t *Tokens) RevokeWorker(ctx context.Context, app, id string) (api.WorkerCredential, error) {
-	if !credentialID.MatchString(id) {
+	if !isID(id) {
 		return api.WorkerCredential{}, errNoSuchToken
 	}
 	entry, err := t.bucket.Get(ctx, id)
@@ -51,7 +48,7 @@ func (t *Tokens) RevokeWorker(ctx context.Context, app, id string) (api.WorkerCr
 // of each that is from now on, until ctx ends.
 func (t *Tokens) WatchRevoked(ctx context.Context, revoked func(tokenID string)) error {
 	return t.bucket.Watch(ctx, func(entry kvstore.Entry[record]) {
-		if entry.Deleted && credentialID.MatchString(entry.Key) {
+		if entry.Deleted && isID(entry.Key) {
 			revoked(entry.Key)
 		}
 	}, nil)
