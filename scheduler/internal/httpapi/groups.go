@@ -10,14 +10,6 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-func (q *jobsQuery) filter() job.Filter {
-	f := job.Filter{Group: job.Group{App: q.App, Tag: q.Tag}, Owner: q.Owner, Handler: q.Handler, Search: q.Search}
-	if q.Paused != "" {
-		f.Paused = new(q.Paused == "true")
-	}
-	return f
-}
-
 func (s *server) groupRoutes() {
 	route(s, operation("jobs", "pause-group", "POST /jobs/pause", "Pause the jobs of an app or with a tag"),
 		func(ctx context.Context, who service.Principal, _ *none, pause api.PauseGroup) (job.GroupChange, error) {

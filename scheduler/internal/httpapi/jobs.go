@@ -29,6 +29,14 @@ type jobsQuery struct {
 	Limit   int    `query:"limit" doc:"Default 100, at most 1000."`
 }
 
+func (q *jobsQuery) filter() job.Filter {
+	f := job.Filter{Group: job.Group{App: q.App, Tag: q.Tag}, Owner: q.Owner, Handler: q.Handler, Search: q.Search}
+	if q.Paused != "" {
+		f.Paused = new(q.Paused == "true")
+	}
+	return f
+}
+
 type deleteParams struct {
 	JobPath
 	Expect int `query:"expect" doc:"The revision that the job must be at."`

@@ -23,15 +23,9 @@ func joinTrace(ctx huma.Context, next func(huma.Context)) {
 
 func (s *server) metricsRoutes(mux *http.ServeMux) {
 	op := operation("scheduler", "get-metrics", "GET /metrics", "Get this scheduler's metrics, which are also at /metrics")
-	op.Responses = map[string]*huma.Response{
-		"200":     {Description: "Prometheus's format.", Content: s.content("text/plain", reflect.TypeFor[string]())},
-		"default": {Description: "Error", Content: s.content(problemType, reflect.TypeFor[problem]())},
-	}
-	huma.Register(s.api, op, func(ctx context.Context, _ *none) (*huma.StreamResponse, error) {
-		x := exchangeOf(ctx)
-		return &huma.StreamResponse{Body: func(huma.Context) {
-			promhttp.HandlerFor(s.service.Metrics(ctx, x.who), promhttp.HandlerOpts{}).ServeHTTP(x.w, x.r)
-		}}, nil
+	ok := &huma.Response{Description: "Prometheus's format.", Content: s.content("text/plain", reflect.TypeFor[string]())}
+	streamRoute(s, op, ok, func(ctx context.Context, x *exchange, _ *none) (func(), error) {
+		return func() { promhttp.HandlerFor(s.service.Metrics(ctx, x.who), promhttp.HandlerOpts{}).ServeHTTP(x.w, x.r) }, nil
 	})
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 		r = r.Clone(r.Context())

@@ -50,6 +50,9 @@ func (s *server) authenticate(ctx huma.Context, next func(huma.Context)) {
 
 // checkQuery refuses what would otherwise be dropped unseen, such as a condition of a delete.
 func checkQuery(raw string) error {
+	if raw == "" {
+		return nil
+	}
 	values, err := url.ParseQuery(raw)
 	if err != nil {
 		return job.Refuse(job.ErrInvalid, "the query cannot be read: %v", err)

@@ -3,13 +3,10 @@
 package xxlapi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -24,9 +21,6 @@ import (
 
 // Prefix is the path under which the endpoints are served.
 const Prefix = "/xxl-job-admin"
-
-// maxFormBytes has room for the largest script, percent-encoded.
-const maxFormBytes = 4 * job.MaxScriptBytes
 
 type server struct {
 	service *service.Service
@@ -80,57 +74,14 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, operation func(*c
 	if err == nil {
 		err = readForm(w, r)
 	}
+	if err == nil {
+		who, err = s.service.Reauthenticate(r.Context(), who) // the form may have been held back
+	}
 	var payload any
 	if err == nil {
 		payload, err = operation(&call{server: s, ctx: r.Context(), who: who, form: r.Form})
 	}
 	s.answer(w, payload, err)
-}
-
-func readForm(w http.ResponseWriter, r *http.Request) error {
-	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-	err := r.ParseForm()
-	if err == nil {
-		err = r.ParseMultipartForm(maxFormBytes)
-	}
-	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return job.Refuse(job.ErrInvalid, "the form cannot be read, or is over %d MiB", maxFormBytes>>20)
-	}
-	return nil
-}
-
-// text reads a parameter by any of the names that it has had.
-func (c *call) text(names ...string) (value string) {
-	for _, name := range names {
-		value = cmp.Or(value, c.form.Get(name))
-	}
-	return value
-}
-
-func (c *call) wrong(name, message string) {
-	if c.fault == nil {
-		c.fault = &job.FieldError{Field: name, Message: message}
-	}
-}
-
-func (c *call) required(names ...string) string {
-	value := c.text(names...)
-	if strings.TrimSpace(value) == "" {
-		c.wrong(names[0], "is required")
-	}
-	return value
-}
-
-func (c *call) number(byDefault int, names ...string) int {
-	text := strings.TrimSpace(c.text(names...))
-	if text == "" {
-		return byDefault
-	}
-	n, err := strconv.ParseInt(text, 10, 32)
-	if err != nil {
-		c.wrong(names[0], "must be a whole number")
-	}
-	return int(n)
 }
 
 // reply has both of the keys that XXL-JOB has used for the payload.
