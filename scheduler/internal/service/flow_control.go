@@ -141,15 +141,3 @@ func checkMark(mark api.Mark) error {
 	}
 	return checkText("reason", mark.Reason, job.MaxTextBytes)
 }
-
-// withDependants adds those that the principal may see.
-func (s *Service) withDependants(ctx context.Context, who Principal, info job.Info) (job.Info, error) {
-	refs, err := engine.Dependants.Do(ctx, s.cfg.Engine, info.Spec.Ref())
-	for _, ref := range refs {
-		if who.has(view, ref.App) {
-			info.Dependants = append(info.Dependants, ref.String())
-		}
-	}
-	slices.Sort(info.Dependants)
-	return info, err
-}

@@ -35,10 +35,3 @@ func (s *Service) setGroupPaused(ctx context.Context, who Principal, action stri
 func checkGroup(g job.Group) error {
 	return cmp.Or(checkScope(g.App, ""), checkText("tag", g.Tag, job.MaxKeyLength))
 }
-
-func checkJobFilter(f job.Filter) error {
-	return cmp.Or(
-		checkGroup(f.Group), checkText("owner", f.Owner, job.MaxTextBytes),
-		checkText("handler", f.Handler, job.MaxLabelLength), checkText("search", f.Search, job.MaxKeyLength),
-	)
-}

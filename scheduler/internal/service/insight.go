@@ -77,8 +77,11 @@ func (s *Service) RunCounts(ctx context.Context, who Principal, filter job.RunFi
 	since, until := cmp.Or(filter.Since, time.Unix(0, 0)), cmp.Or(filter.Until, time.Date(2201, 1, 1, 0, 0, 0, 0, time.UTC))
 	if filter.Job == "" && filter.Worker == "" && since.Truncate(time.Minute).Equal(since) && until.Truncate(time.Minute).Equal(until) && until.After(since) {
 		periods, err := s.cfg.History.Trend(ctx, history.TrendQuery{Apps: scopes, From: since, Step: until.Sub(since), Count: 1})
+		if err != nil {
+			return job.RunCounts{}, err
+		}
 		add(periods[0].Counts)
-		return counts, err
+		return counts, nil
 	}
 	for _, filter.App = range scopes {
 		ended, err := s.cfg.History.Count(ctx, filter)

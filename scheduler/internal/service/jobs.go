@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -109,6 +108,13 @@ func (s *Service) FindJobs(ctx context.Context, who Principal, filter job.Filter
 	return page(jobs, limit, func(last job.Info) string { return job.Ref{App: last.App, Name: last.Name}.String() }), nil
 }
 
+func checkJobFilter(f job.Filter) error {
+	return cmp.Or(
+		checkGroup(f.Group), checkText("owner", f.Owner, job.MaxTextBytes),
+		checkText("handler", f.Handler, job.MaxLabelLength), checkText("search", f.Search, job.MaxKeyLength),
+	)
+}
+
 const maxPageBytes = 8 << 20
 
 // bulk is the size of the parts of a spec that can be large.
@@ -138,6 +144,18 @@ func (s *Service) Job(ctx context.Context, who Principal, ref job.Ref) (job.Info
 	return s.withDependants(ctx, who, info)
 }
 
+// withDependants adds those that the principal may see.
+func (s *Service) withDependants(ctx context.Context, who Principal, info job.Info) (job.Info, error) {
+	refs, err := engine.Dependants.Do(ctx, s.cfg.Engine, info.Spec.Ref())
+	for _, ref := range refs {
+		if who.has(view, ref.App) {
+			info.Dependants = append(info.Dependants, ref.String())
+		}
+	}
+	slices.Sort(info.Dependants)
+	return info, err
+}
+
 // DeleteJob removes a job. If expect is not zero, the job must be at that revision.
 func (s *Service) DeleteJob(ctx context.Context, who Principal, ref job.Ref, expect int) error {
 	if err := cmp.Or(who.may(edit, ref.App), checkRef(ref), checkNotNegative("expect", expect)); err != nil {
@@ -162,61 +180,4 @@ func (s *Service) setPaused(ctx context.Context, who Principal, set core.SetPaus
 		return job.Info{}, err
 	}
 	return engine.SetPaused.Do(ctx, s.cfg.Engine, set)
-}
-
-// Revisions lists the revisions that are kept of a job, the current one first.
-func (s *Service) Revisions(ctx context.Context, who Principal, ref job.Ref) ([]job.Revision, error) {
-	info, err := s.Job(ctx, who, ref)
-	if err != nil {
-		return nil, err
-	}
-	kept, err := s.cfg.History.Revisions(ctx, info.UID)
-	if err != nil {
-		return nil, err
-	}
-	revisions := []job.Revision{info.Revision}
-	for _, revision := range kept {
-		if revision.Number < info.Number {
-			revisions = append(revisions, revision)
-		}
-	}
-	return revisions, nil
-}
-
-// Revision gets one revision of a job.
-func (s *Service) Revision(ctx context.Context, who Principal, ref job.Ref, number int) (job.Revision, error) {
-	revisions, err := s.Revisions(ctx, who, ref)
-	if err != nil {
-		return job.Revision{}, err
-	}
-	return findRevision(revisions, number)
-}
-
-func findRevision(revisions []job.Revision, number int) (job.Revision, error) {
-	if at := slices.IndexFunc(revisions, func(r job.Revision) bool { return r.Number == number }); at >= 0 {
-		return revisions[at], nil
-	}
-	newest, oldest := revisions[0], revisions[len(revisions)-1]
-	return job.Revision{}, job.Refuse(job.ErrNotFound, "job %s has no revision %d: it has %d to %d",
-		newest.Spec.Ref(), number, oldest.Number, newest.Number)
-}
-
-// Rollback saves an earlier definition of a job as its next revision.
-func (s *Service) Rollback(ctx context.Context, who Principal, ref job.Ref, to api.Rollback) (job.Change, error) {
-	if to.Revision < 1 {
-		return job.Change{}, wrong("revision", "is required: give the number of the revision to go back to")
-	}
-	revisions, err := s.Revisions(ctx, who, ref)
-	if err != nil {
-		return job.Change{}, err
-	}
-	past, err := findRevision(revisions, to.Revision)
-	if err != nil {
-		return job.Change{}, err
-	}
-	return s.PutJob(ctx, who, api.PutJob{
-		Spec:   past.Spec,
-		Expect: cmp.Or(to.Expect, revisions[0].Number),
-		Note:   cmp.Or(to.Note, fmt.Sprintf("back to revision %d", past.Number)),
-	})
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/scheduler/internal/history"
 	"github.com/jetjob/jetjob/scheduler/internal/logs"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -118,23 +117,4 @@ func (l *RunLog) current(seen job.Attempt) func(context.Context) (job.Attempt, e
 		}
 		return seen, nil
 	}
-}
-
-// Purge removes the runs that ended before a time, and the log lines that were stored before it.
-func (s *Service) Purge(ctx context.Context, who Principal, purge api.Purge) (api.Purged, error) {
-	if err := cmp.Or(who.may(administer, purge.App), checkScope(purge.App, purge.Job), checkTime("before", purge.Before)); err != nil {
-		return api.Purged{}, err
-	}
-	if purge.Before.IsZero() {
-		return api.Purged{}, wrong("before", "is required: give the time before which runs are removed")
-	}
-	removed, err := s.cfg.History.Purge(ctx, history.Purge(purge))
-	if err != nil {
-		return api.Purged{}, err
-	}
-	s.record(ctx, who.did("run.purge", "ended before "+purge.Before.UTC().Format(time.RFC3339)), job.AuditChange{App: purge.App, Job: purge.Job, Count: removed})
-	if err := s.cfg.Logs.Purge(ctx, purge.App, purge.Job, purge.Before); err != nil {
-		return api.Purged{}, job.Refuse(job.ErrUnavailable, "%d runs were removed, but not the logs, so purge again: %v", removed, err)
-	}
-	return api.Purged{Runs: removed}, nil
 }
