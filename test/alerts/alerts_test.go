@@ -109,18 +109,20 @@ func TestALostRunAndAnEnormousErrorByMail(t *testing.T) {
 	assert.Len(t, server.all(), 3)
 }
 
+func testMail(t *testing.T, s *harness.Scheduler, server, security, secret string) error {
+	_, err := s.Client.SetChannel(t.Context(), api.ChannelSpec{Secret: secret, ChannelSettings: api.ChannelSettings{
+		Name: "mail", Kind: api.ChannelEmail,
+		Mail: &api.Mail{Server: server, Security: security, Username: "jetjob", From: "jetjob@example.com", To: []string{"ops@example.com"}},
+	}})
+	require.NoError(t, err)
+	_, err = s.Client.TestChannel(t.Context(), "mail")
+	return err
+}
+
 func TestMailIsNotSentInTheClearUnlessAskedFor(t *testing.T) {
 	t.Parallel()
 	s, server := harness.StartScheduler(t, harness.SchedulerConfig{}), newMailServer(t)
-	test := func(security, secret string) error {
-		_, err := s.Client.SetChannel(t.Context(), api.ChannelSpec{Secret: secret, ChannelSettings: api.ChannelSettings{
-			Name: "mail", Kind: api.ChannelEmail,
-			Mail: &api.Mail{Server: server.address, Security: security, Username: "jetjob", From: "jetjob@example.com", To: []string{"ops@example.com"}},
-		}})
-		require.NoError(t, err)
-		_, err = s.Client.TestChannel(t.Context(), "mail")
-		return err
-	}
+	test := func(security, secret string) error { return testMail(t, s, server.address, security, secret) }
 	require.ErrorContains(t, test("", password), "STARTTLS")
 	require.ErrorContains(t, test("tls", password), "TLS")
 	require.ErrorContains(t, test("none", "wrong"), "535")

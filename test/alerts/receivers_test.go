@@ -2,6 +2,7 @@
 package alerts_test
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"io"
@@ -112,12 +113,15 @@ type mailServer struct {
 	address string
 }
 
-func newMailServer(t *testing.T) *mailServer {
+// newMailServer offers STARTTLS if it has a certificate, and then takes no password without it.
+func newMailServer(t *testing.T, certificates ...tls.Certificate) *mailServer {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	m := &mailServer{address: listener.Addr().String()}
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{server: m}, nil }))
-	server.AllowInsecureAuth = true
+	if server.AllowInsecureAuth = len(certificates) == 0; !server.AllowInsecureAuth {
+		server.TLSConfig = &tls.Config{Certificates: certificates}
+	}
 	go server.Serve(listener) //nolint:errcheck // it ends with Close
 	t.Cleanup(func() { _ = server.Close() })
 	return m
