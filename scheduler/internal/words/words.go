@@ -1,14 +1,14 @@
 // Package words puts statuses, reasons and messages into English or Chinese.
 //
 // Its catalog has a pair of files for each topic, TOPIC.en.yaml and TOPIC.zh.yaml. The English of
-// reasons is not among them: it is job.Reason's own.
+// reasons is not among them: it is job.Reason's own. Nor is that of refusals and notes, which are
+// written where they arise: the folder phrases has their Chinese.
 package words
 
 import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -65,8 +65,11 @@ func (l Language) Reason(r *job.Reason) string {
 		return r.String()
 	}
 	text := r.Text
-	if r.Code == job.ReasonParent && slices.Contains(job.Statuses, job.Status(text)) {
-		text = l.Status(job.Status(text))
+	switch r.Code {
+	case job.ReasonParent:
+		text = l.statusNamed(text)
+	case job.ReasonError:
+		text = l.Note(text)
 	}
 	text = l.Say("reason."+string(r.Code), Args{
 		"Run": r.Run, "By": r.By, "Text": text, "Names": strings.Join(r.Names, "、"), "Until": r.Until.Format(time.RFC3339),
@@ -74,5 +77,5 @@ func (l Language) Reason(r *job.Reason) string {
 	if len(r.Shards) == 0 {
 		return text
 	}
-	return l.Say("reason.in_shards", Args{"Shards": strings.Trim(fmt.Sprint(r.Shards), "[]"), "Text": text})
+	return l.Say("reason.in_shards", Args{"Shards": strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Shards), "[]"), " ", "、"), "Text": text})
 }

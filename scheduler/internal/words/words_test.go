@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,10 +27,6 @@ func ids(t *testing.T, language Language) []string {
 		require.NoError(t, yaml.Unmarshal(data, &messages))
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(messages)), func(id string) bool { return strings.HasPrefix(id, "reason.") })
-}
-
-func isChinese(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
 }
 
 func TestEveryMessageIsInBothLanguages(t *testing.T) {
@@ -66,6 +61,6 @@ func TestEveryReasonIsTranslatedWithItsFacts(t *testing.T) {
 			assert.Equal(t, strings.Contains(english, fact), strings.Contains(chinese, fact), "%s in %q and %q", fact, english, chinese)
 		}
 	}
-	assert.Equal(t, "分片 1 3：执行器已关闭", Chinese.Reason(&job.Reason{Code: job.ReasonShutdown, Shards: []int{1, 3}}))
+	assert.Equal(t, "分片 1、3：执行器已关闭", Chinese.Reason(&job.Reason{Code: job.ReasonShutdown, Shards: []int{1, 3}}))
 	assert.Empty(t, Chinese.Reason(nil))
 }

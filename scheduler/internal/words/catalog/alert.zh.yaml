@@ -1,5 +1,5 @@
 alert.failure: "{{.Name}} 运行{{.Status}}"
-alert.missed: "{{.Name}} 到期未运行"
+alert.missed: "{{.Name}} 未按计划运行"
 alert.succeed_by: "{{.Name}} 在 {{.Limit}}（{{.Zone}}）之前未成功"
 alert.no_success_for: "{{.Name}} 已有 {{.Limit}} 未成功"
 alert.running_longer_than: "{{.Name}} 运行时间已超过 {{.Limit}}"
