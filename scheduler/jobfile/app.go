@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	"encoding/json"
 	"io"
 	"reflect"
 	"slices"
@@ -40,18 +39,10 @@ func (f *File) readApp(d *decoder, node *yaml.Node) error {
 
 // WriteApp writes an app's settings as a YAML document.
 func WriteApp(w io.Writer, app job.AppDocument) error {
-	encoded, err := json.Marshal(app)
-	if err != nil {
-		return err
-	}
-	root, err := newJSONReader(encoded).node()
+	root, err := nodeOf(app)
 	if err != nil {
 		return err
 	}
 	tidy(root)
-	document, err := dump(root)
-	if err == nil {
-		_, err = w.Write(document)
-	}
-	return err
+	return dump(w, root)
 }

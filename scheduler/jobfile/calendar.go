@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"reflect"
@@ -42,11 +41,7 @@ func (f *File) readCalendar(d *decoder, node *yaml.Node) error {
 // WriteCalendar writes a calendar, normalized, as a YAML document with each date on a line of its own.
 func WriteCalendar(w io.Writer, calendar job.Calendar) error {
 	calendar.Normalize()
-	encoded, err := json.Marshal(calendar)
-	if err != nil {
-		return err
-	}
-	root, err := newJSONReader(encoded).node()
+	root, err := nodeOf(calendar)
 	if err != nil {
 		return err
 	}
@@ -56,9 +51,5 @@ func WriteCalendar(w io.Writer, calendar job.Calendar) error {
 			pair[1].Style = 0
 		}
 	}
-	document, err := dump(root)
-	if err == nil {
-		_, err = w.Write(document)
-	}
-	return err
+	return dump(w, root)
 }

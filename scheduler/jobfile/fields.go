@@ -26,7 +26,7 @@ var fieldsOf = func() map[reflect.Type]*fields {
 	return all
 }()
 
-func collectFields(t reflect.Type, all map[reflect.Type]*fields) map[reflect.Type]*fields {
+func collectFields(t reflect.Type, all map[reflect.Type]*fields) *fields {
 	f := &fields{indexes: map[string]int{}}
 	all[t] = f
 	for field := range t.Fields() {
@@ -34,13 +34,12 @@ func collectFields(t reflect.Type, all map[reflect.Type]*fields) map[reflect.Typ
 		f.names = append(f.names, name)
 		f.indexes[name] = field.Index[0]
 		if field.Type.Kind() == reflect.Pointer && field.Type.Elem().Kind() == reflect.Struct {
-			inner := field.Type.Elem()
-			for _, innerName := range collectFields(inner, all)[inner].names {
+			for _, innerName := range collectFields(field.Type.Elem(), all).names {
 				f.nested = append(f.nested, name+"."+innerName)
 			}
 		}
 	}
-	return all
+	return f
 }
 
 // suggest says what to write in place of an unknown name.

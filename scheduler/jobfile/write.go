@@ -21,32 +21,24 @@ import (
 func Write(w io.Writer, specs []job.Spec) error {
 	out := bufio.NewWriter(w)
 	for i, spec := range specs {
-		document, err := encode(spec)
-		if err != nil {
-			return fmt.Errorf("write job %s: %w", spec.Ref(), err)
-		}
 		if i > 0 {
-			document = append([]byte("---\n"), document...)
+			_, _ = out.WriteString("---\n") // an error sticks to the writer
 		}
-		if _, err := out.Write(document); err != nil {
-			return err
+		if err := writeJob(out, spec); err != nil {
+			return fmt.Errorf("write job %s: %w", spec.Ref(), err)
 		}
 	}
 	return out.Flush()
 }
 
-func encode(spec job.Spec) ([]byte, error) {
+func writeJob(w io.Writer, spec job.Spec) error {
 	spec.Normalize()
 	if spec.Schedule != nil {
 		showInZone(spec.Schedule)
 	}
-	encoded, err := json.Marshal(spec)
+	root, err := nodeOf(spec)
 	if err != nil {
-		return nil, err
-	}
-	root, err := newJSONReader(encoded).node()
-	if err != nil {
-		return nil, err
+		return err
 	}
 	for pair := range slices.Chunk(root.Content, 2) {
 		if pair[0].Value == "params" && !survives(pair[1], spec.Params) {
@@ -54,13 +46,25 @@ func encode(spec job.Spec) ([]byte, error) {
 		}
 	}
 	tidy(root)
-	return dump(root)
+	return dump(w, root)
 }
 
-func dump(root *yaml.Node) ([]byte, error) {
+// nodeOf gives a document the field names and the values that it has in JSON.
+func nodeOf[D job.Spec | job.Calendar | job.AppDocument](document D) (*yaml.Node, error) {
+	encoded, err := json.Marshal(document)
+	if err != nil {
+		return nil, err
+	}
+	return newJSONReader(encoded).node()
+}
+
+func dump(w io.Writer, root *yaml.Node) error {
 	document, err := yaml.Dump(root,
 		yaml.WithV4Defaults(), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithQuotePreference(yaml.QuoteDouble))
-	return undisguise(document), err
+	if err == nil {
+		_, err = w.Write(undisguise(document))
+	}
+	return err
 }
 
 // showInZone gives a schedule's times the offset of its zone, which is how their author wrote them.
