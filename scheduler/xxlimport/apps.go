@@ -54,7 +54,7 @@ func WorkerName(address string) (string, bool) {
 	name := strings.TrimRight(address, "/")
 	parsed, err := url.Parse(name)
 	return name, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && parsed.User == nil &&
-		len(name) <= job.MaxLabelLength && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == '?' || r == '#' })
+		len(name) <= job.MaxExecutorAddress && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == '?' || r == '#' })
 }
 
 // convertApps names apps in the order of their ids, so that a later one never takes an earlier one's name.

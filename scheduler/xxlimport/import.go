@@ -63,7 +63,7 @@ func Import(db *Database, zone string, now time.Time) (*Imported, error) {
 		out.Report.note("Jobs start children across these apps, so move them together: %s.", strings.Join(apps, ", "))
 	}
 	if len(db.Users) > 0 {
-		out.Report.note("The %d users are not in the file: `jetjob import xxl-job-users` adds them.", len(db.Users))
+		out.Report.note("Users are not in the file: `jetjob import xxl-job-users` adds them.")
 	}
 	return &out, nil
 }

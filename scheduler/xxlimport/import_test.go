@@ -111,7 +111,7 @@ func TestAParameterArrivesByteForByte(t *testing.T) {
 
 func TestAppsGetDistinctNames(t *testing.T) {
 	out := imported(t, xxlimport.Database{Apps: []xxlimport.App{
-		{ID: 2, Name: "a"}, {ID: 3, Name: "a", Manual: true, Addresses: "h:1/, http://u:secret@h"}, {ID: 4, Name: "a."}, {ID: 5, Name: "订单"},
+		{ID: 2, Name: "a"}, {ID: 3, Name: "a", Manual: true, Addresses: "h:1/, http://u:secret@h, h/" + strings.Repeat("x", job.MaxExecutorAddress)}, {ID: 4, Name: "a."}, {ID: 5, Name: "订单"},
 	}})
 	var names []string
 	for _, line := range out.Report.Apps {

@@ -1,5 +1,8 @@
 package job
 
+// MaxExecutorAddress is the longest address of an XXL-JOB executor whose key still fits a worker's id.
+const MaxExecutorAddress = 100
+
 // XXLJobNumber is the number by which XXL-JOB's executors and callers know a job or an app: its own
 // if it has one, or else one made from its uid in the upper half of their range, far from any that
 // an admin gave out.

@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+
+	"github.com/jetjob/jetjob/subjects/job"
 )
 
-const (
-	maxAddressBytes = 100 // so that its key fits a worker's id
-	sealBytes       = 9
-)
+const sealBytes = 9
 
 var errAddress = fmt.Errorf(
-	"an executor's address must be like http://10.0.0.5:9999, of at most %d characters, with no user, query or fragment", maxAddressBytes)
+	"an executor's address must be like http://10.0.0.5:9999, of at most %d characters, with no user, query or fragment", job.MaxExecutorAddress)
 
 // parseAddress gives an executor's base URL its one spelling, which is also the worker's name.
 // The error does not repeat the text, which may hold a password.
@@ -24,7 +23,7 @@ func parseAddress(text string) (string, error) {
 	odd := func(r rune) bool { return r <= ' ' || r > '~' || r == '?' || r == '#' }
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || parsed.User != nil ||
-		len(address) > maxAddressBytes || strings.ContainsFunc(address, odd) {
+		len(address) > job.MaxExecutorAddress || strings.ContainsFunc(address, odd) {
 		return "", errAddress
 	}
 	return address, nil
