@@ -39,7 +39,7 @@ func (f *AccessFlags) access() (config scheduler.AccessConfig, err error) {
 	for _, r := range f.Roles {
 		config.SSO.Roles[r.group] = append(config.SSO.Roles[r.group], r.grant)
 	}
-	config.SSO.ClientSecret, err = program.Secret("--oidc-client-secret-file", f.ClientSecretFile, "JETJOB_OIDC_CLIENT_SECRET")
+	config.SSO.ClientSecret, err = program.Password("--oidc-client-secret-file", f.ClientSecretFile, "JETJOB_OIDC_CLIENT_SECRET")
 	return config, err
 }
 

@@ -65,7 +65,7 @@ func (g *grammar) Run(ctx context.Context) error {
 	if err := servePprof(ctx, g.Pprof); err != nil {
 		return err
 	}
-	secret, err := program.Secret("--cluster-secret-file", g.ClusterSecretFile, "JETJOB_CLUSTER_SECRET")
+	secret, err := program.Password("--cluster-secret-file", g.ClusterSecretFile, "JETJOB_CLUSTER_SECRET")
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (c *bridgeCommand) app(text string) (app xxljob.App, err error) {
 	}
 	app = xxljob.App{Name: theirs, Worker: worker.Config{App: name, Labels: c.Label, Slots: c.Slots}}
 	accessFile := cmp.Or(c.fileOf(name+".access-token"), c.AccessTokenFile)
-	if app.AccessToken, err = program.Secret("the access token", accessFile, "JETJOB_XXL_JOB_ACCESS_TOKEN"); err != nil {
+	if app.AccessToken, err = program.Password("the access token", accessFile, "JETJOB_XXL_JOB_ACCESS_TOKEN"); err != nil {
 		return app, err
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -26,9 +27,8 @@ type appSettings struct {
 }
 
 func (s *appSettings) over(spec job.AppSpec) job.AppSpec {
-	if s.Title != nil {
-		spec.Title = *s.Title
-	}
+	replace(&spec.Title, s.Title)
+	replace(&spec.MaxRunning, s.MaxRunning)
 	if s.Workers != nil {
 		spec.Workers = nil
 		for name := range strings.SplitSeq(*s.Workers, ",") {
@@ -36,9 +36,6 @@ func (s *appSettings) over(spec job.AppSpec) job.AppSpec {
 				spec.Workers = append(spec.Workers, name)
 			}
 		}
-	}
-	if s.MaxRunning != nil {
-		spec.MaxRunning = *s.MaxRunning
 	}
 	return spec
 }
@@ -96,4 +93,30 @@ func (a *appToken) Run(ctx context.Context, c *client.Client, p *printer) error 
 		return err
 	}
 	return p.say(token, "%s", token.Token)
+}
+
+type appTokens struct {
+	App string `arg:"" help:"The app."`
+}
+
+func (a *appTokens) Run(ctx context.Context, c *client.Client, p *printer) error {
+	tokens, err := c.WorkerTokens(ctx, a.App)
+	if err != nil {
+		return err
+	}
+	return list(p, tokens, "No credentials. `jetjob app token` makes them.", []string{"ID", "ISSUED", "BY"}, func(t *api.WorkerCredential) []string {
+		return []string{t.ID, instant(t.IssuedAt), t.IssuedBy}
+	})
+}
+
+type appRevoke struct {
+	App string `arg:"" help:"The app."`
+	tokenRevoke
+}
+
+func (a *appRevoke) Run(ctx context.Context, c *client.Client, p *printer) error {
+	if err := c.RevokeWorkerToken(ctx, a.App, a.ID); err != nil {
+		return err
+	}
+	return p.say(struct{}{}, "credential %s revoked", a.ID)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -20,24 +21,16 @@ type auditCommands struct {
 }
 
 type auditList struct {
-	Who    string     `help:"Only this user, with their API tokens."`
-	Action string     `help:"Such as job.pause, or job for all of that kind."`
-	App    string     `xor:"scope" help:"Only this app."`
-	Job    string     `xor:"scope" placeholder:"APP/JOB" help:"Only this job."`
-	Since  pastMoment `placeholder:"TIME" help:"From this time, or an age such as 7d."`
-	Until  pastMoment `placeholder:"TIME" help:"Before this time."`
-	Limit  uint16     `default:"50" help:"How many entries at most. 0 is all."`
+	Who    string `help:"Only this user, with their API tokens."`
+	Action string `help:"Such as job.pause, or job for all of that kind."`
+	scope
+	Since pastMoment `placeholder:"TIME" help:"From this time, or an age such as 7d."`
+	Until pastMoment `placeholder:"TIME" help:"Before this time."`
+	Limit uint16     `default:"50" help:"How many entries at most. 0 is all."`
 }
 
 func (a *auditList) Run(ctx context.Context, c *client.Client, p *printer) error {
-	filter := job.AuditFilter{Who: a.Who, Action: a.Action, App: a.App, Since: a.Since.Time, Until: a.Until.Time, Limit: int(a.Limit)}
-	if a.Job != "" {
-		ref, err := job.ParseRef(a.Job)
-		if err != nil {
-			return err
-		}
-		filter.App, filter.Job = ref.App, ref.Name
-	}
+	filter := job.AuditFilter{Who: a.Who, Action: a.Action, App: a.ref().App, Job: a.ref().Name, Since: a.Since.Time, Until: a.Until.Time, Limit: int(a.Limit)}
 	entries, err := client.Collect(c.Audit(ctx, filter))
 	if err != nil {
 		return err
@@ -45,7 +38,11 @@ func (a *auditList) Run(ctx context.Context, c *client.Client, p *printer) error
 	return list(p, entries, "No entries.", []string{"ID", "AT", "WHO", "FROM", "ACTION", "WHAT", "NOTE"}, func(e *job.AuditEntry) []string {
 		what := ""
 		if len(e.Changes) > 0 {
-			what = describeChange(&e.Changes[0])
+			// Of many changes, the one that was asked about comes first.
+			asked := slices.IndexFunc(e.Changes, func(c job.AuditChange) bool {
+				return c.App == filter.App && (filter.Job == "" || c.Job == filter.Job)
+			})
+			what = describeChange(&e.Changes[max(asked, 0)])
 		}
 		if more := len(e.Changes) - 1 + e.Omitted; more > 0 {
 			what += fmt.Sprintf(", and %d more", more)
@@ -58,7 +55,7 @@ func describeChange(c *job.AuditChange) string {
 	words := []string{strings.TrimSuffix(c.App+"/"+c.Job, "/"), c.Target, string(c.Kind)}
 	switch {
 	case c.Count > 1, c.Count == 1 && c.Run == 0:
-		words = append(words, fmt.Sprintf("(%d runs)", c.Count))
+		words = append(words, "("+counted(c.Count, "run")+")")
 	case c.Run != 0:
 		words = append(words, fmt.Sprintf("(run %d)", c.Run))
 	case c.ToRevision != c.FromRevision:

@@ -32,7 +32,7 @@ func (b *backfillStart) Run(ctx context.Context, c *client.Client, p *printer) e
 	case b.Preview:
 		return p.preview(backfill)
 	case b.Detach:
-		return p.say(backfill, "backfill %d of %s started: %d runs", backfill.ID, b.Job, backfill.Total)
+		return p.say(backfill, "backfill %d of %s started: %s", backfill.ID, b.Job, counted(backfill.Total, "run"))
 	}
 	p.note("Backfill %d started. It goes on if you stop waiting: `jetjob backfill cancel %s %[1]d` ends it.", backfill.ID, b.Job)
 	var last string
@@ -53,7 +53,7 @@ func (b *backfillStart) Run(ctx context.Context, c *client.Client, p *printer) e
 
 func (p *printer) preview(b job.Backfill) error {
 	return p.show(b, func() {
-		p.line("%d runs of %s/%s, at most %d at a time:", b.Total, b.App, b.Job, b.MaxRunning)
+		p.line("%s of %s/%s, at most %d at a time:", counted(b.Total, "run"), b.App, b.Job, b.MaxRunning)
 		for _, due := range b.Coming {
 			p.line("  %s", instant(due))
 		}

@@ -2,12 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/scheduler/jobfile"
@@ -71,21 +66,6 @@ func (d *calendarDelete) Run(ctx context.Context, c *client.Client, p *printer) 
 		return err
 	}
 	return p.say(map[string]string{"name": d.Name}, "calendar %s deleted", d.Name)
-}
-
-// compareCalendar shows how a file's calendar differs from the scheduler's.
-func compareCalendar(ctx context.Context, c *client.Client, calendars []*job.Calendar, change job.Change) (difference, error) {
-	var before, after strings.Builder
-	label, from := "calendar "+change.Name, "/dev/null"
-	err := jobfile.WriteCalendar(&after, *calendars[slices.IndexFunc(calendars, func(c *job.Calendar) bool { return c.Name == change.Name })])
-	if change.Kind != job.Created {
-		info, errGet := c.Calendar(ctx, change.Name)
-		if errGet != nil {
-			return difference{}, errGet
-		}
-		from, err = fmt.Sprintf("%s (revision %d)", label, info.Number), errors.Join(err, jobfile.WriteCalendar(&before, *info.Spec))
-	}
-	return difference{Ref: job.Ref{Name: change.Name}, Diff: udiff.Unified(from, label+" (file)", before.String(), after.String())}, err
 }
 
 // calendarsFor gets the calendars that jobs use, or else all that there are.

@@ -61,7 +61,7 @@ func (s *channelSet) Run(ctx context.Context, c *client.Client, p *printer) erro
 	if spec.URL, err = program.Secret("--url-file", s.URLFile, "JETJOB_CHANNEL_URL"); err != nil {
 		return err
 	}
-	if spec.Secret, err = program.Secret("--secret-file", s.SecretFile, "JETJOB_CHANNEL_SECRET"); err != nil {
+	if spec.Secret, err = program.Password("--secret-file", s.SecretFile, "JETJOB_CHANNEL_SECRET"); err != nil {
 		return err
 	}
 	if verb == "created" && spec.Kind != api.ChannelEmail && spec.URL == "" {

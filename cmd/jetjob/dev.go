@@ -23,12 +23,12 @@ import (
 )
 
 type dev struct {
-	Data      string   `placeholder:"DIR" help:"Keep the data here. The default is a temporary folder, removed on exit."`
-	Port      *uint16  `placeholder:"PORT" help:"The HTTP port, or 0 for any. The default is 8080, or any if that is busy."`
-	NATSPort  *uint16  `name:"nats-port" placeholder:"PORT" help:"The NATS port, likewise. The default is 4222."`
-	Samples   bool     `default:"true" negatable:"" help:"Create the sample jobs."`
-	AllowHost []string `placeholder:"HOST" help:"Let the worker make HTTP calls to these hosts."`
-	program.LogFlags
+	Data             string                 `placeholder:"DIR" help:"Keep the data here. The default is a temporary folder, removed on exit."`
+	Port             *uint16                `placeholder:"PORT" help:"The HTTP port, or 0 for any. The default is 8080, or any if that is busy."`
+	NATSPort         *uint16                `name:"nats-port" placeholder:"PORT" help:"The NATS port, likewise. The default is 4222."`
+	Samples          bool                   `default:"true" negatable:"" help:"Create the sample jobs."`
+	AllowHost        []string               `placeholder:"HOST" help:"Let the worker make HTTP calls to these hosts."`
+	program.LogFlags `set:"log_level=warn"` // so that the welcome comes first
 }
 
 // devDrain is short, because whoever presses Ctrl-C here is done.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -105,4 +106,37 @@ func asYAML(spec *job.Spec) (string, error) {
 	var text strings.Builder
 	err := jobfile.Write(&text, []job.Spec{*spec})
 	return text.String(), err
+}
+
+func compareApp(ctx context.Context, c *client.Client, documents []job.AppDocument, change job.Change) (difference, error) {
+	document := documents[slices.IndexFunc(documents, func(d job.AppDocument) bool { return d.App == change.App })]
+	var (
+		info          job.AppInfo
+		before, after strings.Builder
+		err           error
+	)
+	label := "/dev/null"
+	if change.Kind != job.Created {
+		if info, err = c.App(ctx, change.App); err != nil {
+			return difference{}, err
+		}
+		label, err = fmt.Sprintf("app %s (revision %d)", info.Name, info.Revision), jobfile.WriteApp(&before, documentOf(info.AppSpec))
+	}
+	err = errors.Join(err, jobfile.WriteApp(&after, documentOf(document.Over(info.AppSpec))))
+	return difference{job.Ref{App: change.App}, udiff.Unified(label, "app "+change.App+" (file)", before.String(), after.String())}, err
+}
+
+// compareCalendar shows how a file's calendar differs from the scheduler's.
+func compareCalendar(ctx context.Context, c *client.Client, calendars []*job.Calendar, change job.Change) (difference, error) {
+	var before, after strings.Builder
+	label, from := "calendar "+change.Name, "/dev/null"
+	err := jobfile.WriteCalendar(&after, *calendars[slices.IndexFunc(calendars, func(c *job.Calendar) bool { return c.Name == change.Name })])
+	if change.Kind != job.Created {
+		info, errGet := c.Calendar(ctx, change.Name)
+		if errGet != nil {
+			return difference{}, errGet
+		}
+		from, err = fmt.Sprintf("%s (revision %d)", label, info.Number), errors.Join(err, jobfile.WriteCalendar(&before, *info.Spec))
+	}
+	return difference{Ref: job.Ref{Name: change.Name}, Diff: udiff.Unified(from, label+" (file)", before.String(), after.String())}, err
 }

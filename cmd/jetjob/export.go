@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/jetjob/jetjob/scheduler/client"
@@ -16,6 +17,9 @@ type export struct {
 func (e *export) Run(ctx context.Context, c *client.Client, p *printer) error {
 	if e.Format == "xxl-job" {
 		return e.toXXLJob(ctx, c, p)
+	}
+	if e.XXLJobVersion != 0 || e.Zone != "" {
+		return errors.New("--xxl-job-version and --zone need --format xxl-job")
 	}
 	jobs, err := e.jobs(ctx, c)
 	if err != nil {
@@ -60,4 +64,10 @@ func (e *export) jobs(ctx context.Context, c *client.Client) ([]job.Info, error)
 	}
 	info, err := c.Job(ctx, e.Job.Ref)
 	return []job.Info{info}, err
+}
+
+func documentOf(a job.AppSpec) job.AppDocument {
+	return job.AppDocument{App: a.Name, Settings: &job.AppSettings{
+		Title: a.Title, XXLJobID: a.XXLJobID, XXLJobName: a.XXLJobName, Workers: a.Workers, MaxRunning: a.MaxRunning, Alerts: a.Alerts,
+	}}
 }

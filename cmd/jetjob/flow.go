@@ -156,10 +156,3 @@ func (p *printer) dependants(ctx context.Context, c *client.Client, id int64) er
 	}
 	return err
 }
-
-func parentJobs(spec *job.Spec) string {
-	if spec.After == nil {
-		return ""
-	}
-	return strings.Join(spec.After.Jobs, ", ")
-}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -30,14 +31,18 @@ type xxlJobDatabase struct {
 	Database     string `placeholder:"NAME" help:"Which database, if there are several."`
 }
 
+var dsnPassword = regexp.MustCompile(`^[^:]*:.+@`)
+
 func (x *xxlJobDatabase) read(ctx context.Context, users bool) (db *xxlimport.Database, err error) {
 	name, file := "<stdin>", os.Stdin
 	switch {
 	case (x.Dump == "") == (x.DSN == ""):
 		return nil, errors.New("name either a dump or, with --dsn, a server")
+	case dsnPassword.MatchString(x.DSN) && program.OnCommandLine(x.DSN):
+		return nil, errors.New("other users can read a command line: take the password out of --dsn, and use --password-file or JETJOB_DB_PASSWORD")
 	case x.DSN != "":
 		server := xxlsource.Server{DSN: x.DSN, Database: x.Database, Users: users}
-		if server.Password, err = program.Secret("--password-file", x.PasswordFile, "JETJOB_DB_PASSWORD"); err != nil {
+		if server.Password, err = program.Password("--password-file", x.PasswordFile, "JETJOB_DB_PASSWORD"); err != nil {
 			return nil, err
 		}
 		if db, err = server.Read(ctx); err != nil {
@@ -131,7 +136,7 @@ func printReport(p *printer, report *xxlimport.Report) error {
 				}
 			}
 		}
-		p.heading("%d jobs: %d same, %d changed, %d unsupported.", len(report.Jobs),
+		p.heading("%s: %d same, %d changed, %d unsupported.", counted(len(report.Jobs), "job"),
 			report.Count(xxlimport.Same), report.Count(xxlimport.Changed), report.Count(xxlimport.Unsupported))
 		for _, note := range report.Notes {
 			p.line("%s", note)

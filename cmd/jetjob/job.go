@@ -139,3 +139,10 @@ func (j *jobDelete) Run(ctx context.Context, c *client.Client, p *printer) error
 	}
 	return p.say(j.Job.Ref, "%s deleted", j.Job)
 }
+
+func parentJobs(spec *job.Spec) string {
+	if spec.After == nil {
+		return ""
+	}
+	return strings.Join(spec.After.Jobs, ", ")
+}

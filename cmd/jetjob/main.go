@@ -2,9 +2,6 @@
 package main
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -58,6 +55,8 @@ type grammar struct {
 	Restore restore `cmd:"" help:"Put a backup into an empty data folder or NATS. Needs no scheduler." example:"jetjob restore jetjob.backup --data ./data\njetjob restore jetjob.backup --nats-url nats://127.0.0.1:4222 --replicas 3"`
 
 	Completion completion `cmd:"" help:"Print the script that completes commands and flags in a shell." example:"source <(jetjob completion bash)\njetjob completion fish | source"`
+
+	bySession bool // the client has the session of a saved login, not a token
 }
 
 func main() {
@@ -85,30 +84,4 @@ func addExamples(node *kong.Node) (first string) {
 	}
 	node.Detail = "Examples:\n\n\t" + strings.Join(examples, "\n\t")
 	return examples[0]
-}
-
-const tokenVariable = "JETJOB_TOKEN"
-
-// client leaves the saved login aside if there is a token, so that no token goes to the address of some earlier login.
-func (g *grammar) client() (*client.Client, error) {
-	token, err := program.Token(g.TokenFile, tokenVariable)
-	if err != nil {
-		return nil, err
-	}
-	if token == "" {
-		saved, err := g.readLogins()
-		if err != nil {
-			return nil, err
-		}
-		g.URL = cmp.Or(g.URL, saved.Current)
-		token = saved.session(cmp.Or(g.URL, client.DefaultURL))
-	}
-	if token == "" {
-		return nil, errors.New("no API token: " + tokenMend)
-	}
-	c, err := g.connect(g.URL, token)
-	if err != nil {
-		return nil, fmt.Errorf("check JETJOB_URL and JETJOB_TOKEN: %w", err)
-	}
-	return c, nil
 }

@@ -160,3 +160,11 @@ func pairs(m map[string]string) string {
 	}
 	return strings.Join(out, ",")
 }
+
+// counted puts a number before a noun that takes an s.
+func counted[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}

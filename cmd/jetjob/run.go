@@ -150,5 +150,5 @@ func (r *runPurge) Run(ctx context.Context, c *client.Client, p *printer) error 
 	if err != nil {
 		return err
 	}
-	return p.say(purged, "%d runs purged. Each job keeps summaries of its last 20 runs and its last failure.", purged.Runs)
+	return p.say(purged, "%s purged. Each job keeps summaries of its last 20 runs and its last failure.", counted(purged.Runs, "run"))
 }

@@ -23,7 +23,7 @@ func runRow(r *job.Run) []string {
 	}
 	reason := r.Reason.String()
 	if r.Gap != nil {
-		reason = fmt.Sprintf("%d due times: %s", r.Gap.Count, reason)
+		reason = fmt.Sprintf("%s: %s", counted(r.Gap.Count, "due time"), reason)
 	}
 	return []string{
 		number(r.ID), r.Ref().String(), string(r.Status), instant(r.ScheduledAt),
@@ -75,7 +75,7 @@ func scheduled(r *job.Run) string {
 	if r.Gap == nil {
 		return instant(r.ScheduledAt)
 	}
-	return fmt.Sprintf("%d times, from %s through %s", r.Gap.Count, instant(r.ScheduledAt), instant(r.Gap.Through))
+	return fmt.Sprintf("%s, from %s through %s", counted(r.Gap.Count, "time"), instant(r.ScheduledAt), instant(r.Gap.Through))
 }
 
 // shards counts the shards by the status of their latest attempts.

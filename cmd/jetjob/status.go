@@ -19,7 +19,7 @@ func (*status) Run(ctx context.Context, c *client.Client, p *printer) error {
 		for _, replica := range s.Replicas {
 			state := replica.State
 			if replica.Lag > 0 {
-				state += fmt.Sprintf(", %d writes to go", replica.Lag)
+				state += ", " + counted(int64(replica.Lag), "write") + " to go"
 			}
 			rows = append(rows, []string{"Replica " + replica.Server, state})
 		}

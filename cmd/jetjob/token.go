@@ -59,29 +59,3 @@ func (t *tokenRevoke) Run(ctx context.Context, c *client.Client, p *printer) err
 	}
 	return p.say(struct{}{}, "token %s revoked", t.ID)
 }
-
-type appTokens struct {
-	App string `arg:"" help:"The app."`
-}
-
-func (a *appTokens) Run(ctx context.Context, c *client.Client, p *printer) error {
-	tokens, err := c.WorkerTokens(ctx, a.App)
-	if err != nil {
-		return err
-	}
-	return list(p, tokens, "No credentials. `jetjob app token` makes them.", []string{"ID", "ISSUED", "BY"}, func(t *api.WorkerCredential) []string {
-		return []string{t.ID, instant(t.IssuedAt), t.IssuedBy}
-	})
-}
-
-type appRevoke struct {
-	App string `arg:"" help:"The app."`
-	tokenRevoke
-}
-
-func (a *appRevoke) Run(ctx context.Context, c *client.Client, p *printer) error {
-	if err := c.RevokeWorkerToken(ctx, a.App, a.ID); err != nil {
-		return err
-	}
-	return p.say(struct{}{}, "credential %s revoked", a.ID)
-}

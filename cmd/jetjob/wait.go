@@ -73,10 +73,10 @@ func awaitAll(ctx context.Context, c *client.Client, p *printer, receipts []job.
 		}
 	}
 	if others == nil {
-		return p.say(runs, "%d runs succeeded", len(runs))
+		return p.say(runs, "%s succeeded", counted(len(runs), "run"))
 	}
 	if err := p.show(runs, func() { p.table(append([][]string{runHeader}, others...)) }); err != nil {
 		return err
 	}
-	return fmt.Errorf("%d of %d runs did not succeed", len(others), len(runs))
+	return fmt.Errorf("%d of %s did not succeed", len(others), counted(len(runs), "run"))
 }

@@ -9,7 +9,7 @@ import (
 
 // LogFlags is embedded in the grammar of a command that logs.
 type LogFlags struct {
-	LogLevel  zapcore.Level `default:"info" placeholder:"LEVEL" help:"The least that is logged: debug, info (the default), warn or error."`
+	LogLevel  zapcore.Level `default:"${log_level=info}" placeholder:"LEVEL" help:"The least that is logged: debug, info, warn or error. The default is ${default}."`
 	LogFormat string        `default:"text" enum:"text,json" help:"The format of the log on standard error: text or json."`
 }
 

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/nats-io/nats.go"
@@ -25,7 +23,7 @@ type NATSFlags struct {
 
 // NATSOptions checks the flags, and the addresses that they are for.
 func (f *NATSFlags) NATSOptions(urls string) (options []nats.Option, err error) {
-	password, passwordErr := Secret("--nats-password-file", f.NATSPasswordFile, "JETJOB_NATS_PASSWORD")
+	password, passwordErr := Password("--nats-password-file", f.NATSPasswordFile, "JETJOB_NATS_PASSWORD")
 	token, tokenErr := Secret("--nats-token-file", f.NATSTokenFile, "JETJOB_NATS_TOKEN")
 	switch err := errors.Join(passwordErr, tokenErr, checkNATSURLs(urls)); {
 	case err != nil:
@@ -59,7 +57,7 @@ func (f *NATSFlags) NATSOptions(urls string) (options []nats.Option, err error) 
 
 // checkNATSURLs never repeats an address, which may hold a password.
 func checkNATSURLs(urls string) error {
-	if strings.Contains(urls, "@") && slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasSuffix(arg, urls) }) {
+	if strings.Contains(urls, "@") && OnCommandLine(urls) {
 		return errors.New("other users can read a command line: take the credential out of --nats-url, and use --nats-user or --nats-token-file")
 	}
 	for address := range strings.SplitSeq(urls, ",") {

@@ -3,9 +3,11 @@ package program
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"unicode"
 
-	"golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -15,6 +17,15 @@ func Token(file, variable string) (string, error) { return Secret("--token-file"
 
 // Secret is Token for a file that another flag names.
 func Secret(flag, file, variable string) (string, error) {
+	return readSecret(flag, file, variable, "token", unicode.IsSpace)
+}
+
+// Password is Secret for one that people choose, which may have spaces inside.
+func Password(flag, file, variable string) (string, error) {
+	return readSecret(flag, file, variable, "line", func(r rune) bool { return r == '\n' || r == '\r' })
+}
+
+func readSecret(flag, file, variable, unit string, ends func(rune) bool) (string, error) {
 	if file == "" {
 		return strings.TrimSpace(os.Getenv(variable)), nil
 	}
@@ -23,12 +34,17 @@ func Secret(flag, file, variable string) (string, error) {
 		return "", fmt.Errorf("%s: %w", flag, err)
 	}
 	// Notepad may add a byte order mark, and Windows PowerShell's > writes UTF-16.
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	text, _, err := transform.String(utf.BOMOverride(transform.Nop), string(data))
 	if err != nil {
 		return "", fmt.Errorf("%s: %s: %w", flag, file, err)
 	}
-	if words := strings.Fields(text); len(words) == 1 {
-		return words[0], nil
+	if text = strings.TrimSpace(text); text == "" || strings.ContainsFunc(text, ends) {
+		return "", fmt.Errorf("%s: %s must hold one %s and nothing else", flag, file, unit)
 	}
-	return "", fmt.Errorf("%s: %s must hold one token and nothing else", flag, file)
+	return text, nil
+}
+
+// OnCommandLine reports whether a flag's value came from where other users can read it, and not from its variable.
+func OnCommandLine(value string) bool {
+	return slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasSuffix(arg, value) })
 }

@@ -26,3 +26,15 @@ func TestTokenFilesAsPeopleSaveThem(t *testing.T) {
 		require.NotContains(t, err.Error(), "abc")
 	}
 }
+
+func TestAPasswordMayHaveSpaces(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "password")
+	require.NoError(t, os.WriteFile(file, []byte("\ufeffabcd efgh ijkl\r\n"), 0o600))
+	password, err := program.Password("--secret-file", file, "")
+	require.NoError(t, err)
+	require.Equal(t, "abcd efgh ijkl", password)
+
+	require.NoError(t, os.WriteFile(file, []byte("user\npassword\n"), 0o600))
+	_, err = program.Password("--secret-file", file, "")
+	require.ErrorContains(t, err, "must hold one line")
+}
