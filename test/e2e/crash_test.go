@@ -253,3 +253,16 @@ func TestStalledStoreIsFollowedByEachMisfirePolicy(t *testing.T) {
 	assert.IsIncreasing(t, each(s.witness.Of("all"), dueOf))
 	assert.Empty(t, missed["all"])
 }
+
+func TestStatusAnswersWhileTheStoreIsFrozen(t *testing.T) {
+	s := external(t)
+	s.nats.Freeze()
+	defer s.nats.Thaw()
+	s.await("the status to tell", func() bool {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		status, err := s.Client.Status(ctx)
+		require.NoError(t, err)
+		return !status.Ready && status.Problem != ""
+	})
+}

@@ -118,19 +118,6 @@ func TestParametersAreCheckedAgainstLiveWorkers(t *testing.T) {
 	require.NoError(t, trigger(`{"day":true}`))
 }
 
-func TestStatusAnswersWhileTheStoreIsFrozen(t *testing.T) {
-	s := external(t)
-	s.nats.Freeze()
-	defer s.nats.Thaw()
-	s.await("the status to tell", func() bool {
-		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-		defer cancel()
-		status, err := s.Client.Status(ctx)
-		require.NoError(t, err)
-		return !status.Ready && status.Problem != ""
-	})
-}
-
 func TestADeclarationWaitsForItsApp(t *testing.T) {
 	s := external(t)
 	logs, _ := deploy[struct{}](s, harness.Access{URL: s.NATSURL, App: app}, job.Spec{})

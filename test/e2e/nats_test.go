@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"net/http"
@@ -84,26 +83,6 @@ func TestBucketsShowWorkersAndJobs(t *testing.T) {
 		kept := jobs["shop.kept"]
 		return len(jobs) == 1 && kept.Paused && kept.Spec.Title == "Edited"
 	})
-}
-
-type response struct {
-	StatusCode int
-	Body       []byte
-}
-
-func (s *site) get(path, token string) response {
-	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.URL+path, nil)
-	require.NoError(s.t, err)
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	answer, err := http.DefaultClient.Do(request)
-	require.NoError(s.t, err)
-	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
-	require.NoError(s.t, err)
-	return response{answer.StatusCode, body}
 }
 
 func TestFreshInstallationIsClosed(t *testing.T) {

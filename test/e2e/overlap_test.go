@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -90,14 +89,6 @@ func TestReplaceWaitsUntilTheOldRunHasStopped(t *testing.T) {
 	assert.Equal(t, replacement, s.ends(heeding, job.Cancelled).Reason.Run)
 }
 
-// triggerMany makes n runs of a job, with its own parameters.
-func (s *site) triggerMany(name string, n int) []int64 {
-	s.t.Helper()
-	receipts, err := s.Client.TriggerMany(s.t.Context(), slices.Repeat([]job.Trigger{{App: app, Job: name}}, n))
-	require.NoError(s.t, err)
-	return each(receipts, func(r job.Receipt) int64 { return r.Run })
-}
-
 func TestLimitsOfAJobAndAnApp(t *testing.T) {
 	s := embedded(t)
 	s.worker("a")
@@ -179,13 +170,11 @@ func TestEverythingDueAtOnce(t *testing.T) {
 	assert.Equal(t, 4*slots, backlog().Running)
 	neighbour.AwaitEnded("tick", len(neighbour.All())+3)
 	s.witness.Open("go")
-	for left := backlog(); left.Waiting+left.Running > 0; {
+	for most := 2 * jobs; most >= 0; most -= jobs / 10 { // in steps, each with the whole patience
 		s.await("the backlog to shrink", func() bool {
-			before := left
-			left = backlog()
-			return left.Waiting+left.Running < before.Waiting+before.Running
+			left := backlog()
+			return left.Waiting+left.Running <= most
 		})
-		time.Sleep(200 * time.Millisecond)
 	}
 
 	executions := s.witness.All()

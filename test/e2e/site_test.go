@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
+	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -184,4 +187,32 @@ func streamState(t *testing.T, js jetstream.JetStream, name string) jetstream.St
 	stream, err := js.Stream(t.Context(), name)
 	require.NoError(t, err)
 	return stream.CachedInfo().State
+}
+
+// triggerMany makes n runs of a job, with its own parameters.
+func (s *site) triggerMany(name string, n int) []int64 {
+	s.t.Helper()
+	receipts, err := s.Client.TriggerMany(s.t.Context(), slices.Repeat([]job.Trigger{{App: app, Job: name}}, n))
+	require.NoError(s.t, err)
+	return each(receipts, func(r job.Receipt) int64 { return r.Run })
+}
+
+type response struct {
+	StatusCode int
+	Body       []byte
+}
+
+func (s *site) get(path, token string) response {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.URL+path, nil)
+	require.NoError(s.t, err)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	answer, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	defer answer.Body.Close()
+	body, err := io.ReadAll(answer.Body)
+	require.NoError(s.t, err)
+	return response{answer.StatusCode, body}
 }

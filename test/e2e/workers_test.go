@@ -130,9 +130,12 @@ func TestFiresWithoutAWorkerFollowTheMisfirePolicy(t *testing.T) {
 	s := embedded(t, "--misfire-after=1s")
 	s.Apply(jobFile("once", "schedule: {every: 200ms}"), jobFile("all", "schedule: {every: 200ms}, misfire: all"))
 	created := s.job("once").At
-	time.Sleep(time.Second)
+	awaitUnserved := func(since time.Time) {
+		s.await("a second of fires", func() bool { return s.job("once").NextFire.After(since.Add(1200 * time.Millisecond)) })
+	}
+	awaitUnserved(created)
 	s.crash()
-	time.Sleep(time.Second)
+	awaitUnserved(time.Now())
 	arrival := time.Now()
 	s.worker("a")
 	for _, name := range []string{"once", "all"} {

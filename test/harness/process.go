@@ -94,7 +94,10 @@ func (p *Process) Wait() int {
 	case <-p.exited:
 	case <-time.After(Patience):
 		p.Signal(syscall.SIGQUIT) // for its stacks
-		time.Sleep(time.Second)
+		select {
+		case <-p.exited:
+		case <-time.After(10 * time.Second): // it is frozen
+		}
 		require.FailNow(p.t, p.String()+" did not end")
 	}
 	return p.cmd.ProcessState.ExitCode()
