@@ -42,7 +42,7 @@ func TestRoundTripRunsNothingTwice(t *testing.T) {
 	w.AwaitStarted("settle", 1)
 	awaitTick(t, w)
 	file := filepath.Join(t.TempDir(), "backup")
-	require.Contains(t, old.CLI("backup", file), "5 job(s) of 1 app(s)")
+	require.Contains(t, old.CLI("backup", file), "5 jobs of 1 app ")
 
 	w.Open("go")
 	w.AwaitEnded("child", 2)
@@ -53,7 +53,7 @@ func TestRoundTripRunsNothingTwice(t *testing.T) {
 	s := harness.NewScheduler(t, harness.SchedulerConfig{})
 	said, err := jetjob(t, nil, "restore", file, "--data", s.Data)
 	require.NoError(t, err, said)
-	assert.Contains(t, said, "1 run(s) are not due yet")
+	assert.Contains(t, said, "still waiting: 1 run.")
 	s.Start()
 	access.URL = s.NATSURL
 	w.StartWorker(access) // with the credential that the old scheduler issued
