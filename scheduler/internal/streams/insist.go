@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -15,14 +14,6 @@ const (
 	longestTimeout = 2 * time.Second
 	patience       = 30 * time.Second
 )
-
-// Passing reports whether an error may be only that of a cluster whose servers are still finding each other.
-func Passing(err error) bool {
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return refusal.ErrorCode == codeNoLeader || refusal.ErrorCode == codeOffline || refusal.ErrorCode == codeNoPlacement && !lacksStorage(err)
-	}
-	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders)
-}
 
 // insist repeats a request that got no answer, and gives it longer each time. A cluster answers
 // none while it elects a leader, and only one of several that change the same stream at once.

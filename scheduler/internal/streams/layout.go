@@ -68,7 +68,8 @@ func layout(config Config) []jetstream.StreamConfig {
 			Name:        subjects.HistoryStream,
 			Description: "Ended runs, and what else outlives the journal",
 			Subjects:    []string{subjects.AllHistory},
-			// After a crash NATS reads every stream whole before it serves any.
+			// After a crash NATS reads whole each stream that was written since it last saved its index, before it
+			// serves any. Compression makes that slower from memory, but spares a cold disk nine tenths of it.
 			Compression: jetstream.S2Compression,
 			AllowDirect: true,
 		},

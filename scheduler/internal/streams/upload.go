@@ -26,6 +26,7 @@ type Upload struct {
 	ctx     context.Context
 	conn    *nats.Conn
 	subject string
+	ended   bool // the server answers only the first end
 }
 
 // Outline is what a snapshot holds.
@@ -48,7 +49,7 @@ func StartUpload(ctx context.Context, conn *nats.Conn, config jetstream.StreamCo
 	if err != nil {
 		return nil, err
 	}
-	return &Upload{ctx, conn, subject}, nil
+	return &Upload{ctx: ctx, conn: conn, subject: subject}, nil
 }
 
 // Write returns once the server has taken the data.
@@ -64,11 +65,14 @@ func (u *Upload) Write(data []byte) (written int, err error) {
 
 // Finish returns once the stream is there.
 func (u *Upload) Finish() error {
+	u.ended = u.ctx.Err() == nil
 	_, err := Ask(u.ctx, u.conn, u.subject, nil, settleTimeout)
 	return err
 }
 
-// Abort waits for the server to let go of the stream, so that it can be removed.
+// Abort waits for the server to let go of the stream, so that it can be removed. It may follow a Finish that failed.
 func (u *Upload) Abort() {
-	_, _ = Ask(context.WithoutCancel(u.ctx), u.conn, u.subject, nil, patience) // it answers that the snapshot is cut off
+	if !u.ended {
+		_, _ = Ask(context.WithoutCancel(u.ctx), u.conn, u.subject, nil, patience) // it answers that the snapshot is cut off
+	}
 }
