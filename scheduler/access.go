@@ -74,16 +74,6 @@ func (a *AccessConfig) check() (err error) {
 	return err
 }
 
-// checkStore keeps a JETJOB_NATS_URL that was meant for a worker from hiding the folder's own data.
-func (c *Config) checkStore() error {
-	store := filepath.Join(c.Data, storeFolder)
-	if _, err := os.Stat(store); err == nil && c.NATSURL != "" {
-		return fmt.Errorf("%s holds the data of an embedded NATS, but --nats-url or JETJOB_NATS_URL names another, which has none of it: "+
-			"unset that to go on with this data, or give the scheduler another --data", store)
-	}
-	return nil
-}
-
 // openAccess readies sign-in, and the first administrator's link.
 func (p *parts) openAccess(ctx context.Context) error {
 	config := &p.config.Access

@@ -92,11 +92,8 @@ func Restore(ctx context.Context, from io.ReadSeeker, target RestoreTarget) (Bac
 	return describeBackup(contents), err
 }
 
-const (
-	// stagingFolder is inside the data folder, which may be a file system of its own.
-	stagingFolder = "restoring"
-	storeFolder   = "jetstream"
-)
+// stagingFolder is inside the data folder, which may be a file system of its own.
+const stagingFolder = "restoring"
 
 // restoreFolder builds the store to one side, and moves it into place in one step.
 func restoreFolder(ctx context.Context, data string, load func(*nats.Conn, error) error) error {
@@ -121,7 +118,7 @@ func restoreFolder(ctx context.Context, data string, load func(*nats.Conn, error
 	if server.Shutdown(); err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(staging, storeFolder), filepath.Join(data, storeFolder)); err != nil {
+	if err := os.Rename(filepath.Join(staging, embedded.StoreFolder), filepath.Join(data, embedded.StoreFolder)); err != nil {
 		return err
 	}
 	if folder, err := os.Open(data); err == nil {
@@ -138,7 +135,7 @@ func checkEmpty(data string) error {
 		return nil
 	}
 	for _, entry := range entries {
-		if !slices.Contains([]string{"lost+found", "lock", "node", stagingFolder, auth.AdminTokenFile}, entry.Name()) {
+		if !slices.Contains([]string{"lost+found", datadir.LockFile, datadir.NodeFile, stagingFolder, auth.AdminTokenFile}, entry.Name()) {
 			return fmt.Errorf("the data folder %s is not empty: it has %s; move it away, or restore into another", data, entry.Name())
 		}
 	}

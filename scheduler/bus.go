@@ -3,12 +3,13 @@ package scheduler
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
@@ -161,17 +162,35 @@ func connectOptions(node string, log *zap.Logger) []nats.Option {
 	}
 }
 
+// withoutCredentials goes by the text, because a secret that needed escaping makes a URL parse wrongly.
 func withoutCredentials(urls string) string {
-	addresses := strings.Split(urls, ",")
+	addresses := strings.Split(credentials.ReplaceAllString(urls, "$1$2"), ",")
 	for i, address := range addresses {
-		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-			address = "nats://" + address
-		}
-		addresses[i] = "(an invalid address)"
-		if parsed, err := url.Parse(address); err == nil {
-			parsed.User = nil
-			addresses[i] = parsed.String()
+		if addresses[i] = strings.TrimSpace(address); !strings.Contains(address, "://") {
+			addresses[i] = "nats://" + addresses[i]
 		}
 	}
 	return strings.Join(addresses, ",")
+}
+
+// credentials matches an address of a list up to its host.
+var credentials = regexp.MustCompile(`(^|,)\s*(\w+://)?[^,]*@`)
+
+// waitForNATS repeats a step of the start for as long as NATS is not up to it.
+func waitForNATS(ctx context.Context, config *Config, waiting func(reason string), step func() error) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := step()
+		switch {
+		case config.cluster() != nil && streams.Passing(err):
+			waiting("waiting for the cluster: " + err.Error())
+		case config.NATSURL != "" && streams.Away(err):
+			// The error is left out: it names a new local port at each try, and would fill the log.
+			waiting("waiting for NATS at " + withoutCredentials(config.NATSURL) + ": it does not answer, or some of its servers are down")
+			config.Log.Debug("NATS is away", zap.Error(err))
+		default:
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(200*time.Millisecond)), backoff.WithMaxElapsedTime(0))
+	return err
 }

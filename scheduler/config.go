@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -99,9 +100,7 @@ func (c *Config) fillIn() error {
 	}
 	c.HTTP = cmp.Or(c.HTTP, DefaultHTTP)
 	c.NATSListen = cmp.Or(c.NATSListen, DefaultNATSListen)
-	if c.Log == nil {
-		c.Log = zap.NewNop()
-	}
+	c.Log = cmp.Or(c.Log, zap.NewNop())
 	return nil
 }
 
@@ -120,4 +119,13 @@ func (c *Config) core() core.Config {
 		config.AbsentFor, config.SilentFor, config.PingEvery = gone, 6*gone, min(config.PingEvery, gone/3)
 	}
 	return config
+}
+
+// checkStore keeps a JETJOB_NATS_URL that was meant for a worker from hiding the folder's own data.
+func (c *Config) checkStore() error {
+	if store := embedded.StoredIn(c.Data); store != "" && c.NATSURL != "" {
+		return fmt.Errorf("%s holds the data of an embedded NATS, but --nats-url or JETJOB_NATS_URL names another, which has none of it: "+
+			"unset that to go on with this data, or give the scheduler another --data", store)
+	}
+	return nil
 }

@@ -14,13 +14,19 @@ import (
 	"github.com/moby/sys/atomicwriter"
 )
 
+// The files that Lock leaves in the folder.
+const (
+	LockFile = "lock"
+	NodeFile = "node"
+)
+
 // Lock creates the folder if need be, and locks it until unlock is called or the process ends.
 // node names the scheduler. It stays the same for as long as the folder lasts.
 func Lock(dir string) (unlock func(), node string, err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, "", fmt.Errorf("create the data folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(dir, LockFile))
 	switch locked, err := lock.TryLock(); {
 	case err != nil:
 		return nil, "", fmt.Errorf("lock the data folder: %w", err)
@@ -28,7 +34,7 @@ func Lock(dir string) (unlock func(), node string, err error) {
 		return nil, "", fmt.Errorf("another scheduler is using the data folder %s: stop it, or give this one a folder of its own", dir)
 	}
 	unlock = func() { _ = lock.Unlock() }
-	node, err = Word(filepath.Join(dir, "node"), func() string { return "node-" + strings.ToLower(rand.Text()[:8]) })
+	node, err = Word(filepath.Join(dir, NodeFile), func() string { return "node-" + strings.ToLower(rand.Text()[:8]) })
 	if err != nil {
 		unlock()
 		return nil, "", err

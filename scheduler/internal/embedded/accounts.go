@@ -25,8 +25,7 @@ type accounts struct {
 	scheduler, observer *server.Account
 
 	mu    sync.Mutex
-	apps  map[string]*server.Account // nil until workers are admitted
-	relay *relay
+	relay *relay // nil until workers are admitted
 }
 
 func workerPermissions(app string) *server.Permissions {
@@ -56,33 +55,28 @@ func newAccounts(srv *server.Server) (*accounts, error) {
 func (a *accounts) admitWorkers(through *relay) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.apps, a.relay = make(map[string]*server.Account), through
+	a.relay = through
 }
 
 func (a *accounts) nameOf(app string) string { return appAccountPrefix + app + "@" + a.server.Name() }
 
-// ofApp makes an app's account when its first worker connects.
+// ofApp makes an app's account when its first worker connects. If the relay cannot join it, the next worker tries again.
 func (a *accounts) ofApp(app string) (*server.Account, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if account, ok := a.apps[app]; ok {
-		return account, nil
-	}
-	if a.apps == nil {
+	if a.relay == nil {
 		return nil, errors.New("NATS is still starting")
 	}
 	if err := job.ValidateName(app); err != nil {
 		return nil, err
 	}
-	account, err := a.server.RegisterAccount(a.nameOf(app))
-	if err != nil {
-		return nil, err
+	account, isNew := a.server.LookupOrRegisterAccount(a.nameOf(app))
+	if isNew {
+		if err := shareStreams(a.scheduler, account, subjects.ToWorkers(app)...); err != nil {
+			return nil, err
+		}
 	}
-	if err := errors.Join(shareStreams(a.scheduler, account, subjects.ToWorkers(app)...), a.relay.open(app)); err != nil {
-		return nil, err
-	}
-	a.apps[app] = account
-	return account, nil
+	return account, a.relay.open(app)
 }
 
 // shareServices lets guest send to subjects of owner, and get one answer to each message.

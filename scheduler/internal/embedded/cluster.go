@@ -1,19 +1,10 @@
 package embedded
 
 import (
-	"crypto/ed25519"
-	"crypto/pbkdf2"
-	"crypto/rand"
-	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
 	"errors"
 	"fmt"
-	"math/big"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,8 +19,6 @@ const ClusterSize = 3
 const (
 	clusterName     = "jetjob"
 	minSecretLength = 16
-	// A member keeps its streams apart from those of a single server, which NATS would delete as orphans.
-	clusterFolder = "cluster"
 )
 
 // Cluster makes a server one of ClusterSize.
@@ -87,60 +76,4 @@ func (c *Cluster) configure(options *server.Options, own *standing) error {
 		options.Routes = append(options.Routes, &url.URL{Scheme: "nats-route", Host: peer})
 	}
 	return nil
-}
-
-// tlsFromSecret derives one key from the secret, and trusts only that key at either end of a route.
-// So routes are encrypted, and the secret itself is never sent.
-func tlsFromSecret(secret string, own *standing) (*tls.Config, error) {
-	seed, err := pbkdf2.Key(sha256.New, secret, []byte("jetjob cluster routes"), 100_000, ed25519.SeedSize)
-	if err != nil {
-		return nil, err
-	}
-	key := ed25519.NewKeyFromSeed(seed)
-	empty, emptyErr := selfSigned(key, "empty")
-	founded, foundedErr := selfSigned(key, foundedFile)
-	if err := errors.Join(emptyErr, foundedErr); err != nil {
-		return nil, err
-	}
-	current := func() (*tls.Certificate, error) {
-		if own.founded.Load() {
-			return founded, nil
-		}
-		return empty, nil
-	}
-	trusted := x509.NewCertPool()
-	trusted.AddCert(empty.Leaf)
-	trusted.AddCert(founded.Leaf)
-	return &tls.Config{
-		GetCertificate:       func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return current() },
-		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return current() },
-		RootCAs:              trusted, ClientCAs: trusted, ClientAuth: tls.RequireAndVerifyClientCert, VerifyConnection: own.admit,
-		ServerName: clusterName, MinVersion: tls.VersionTLS13,
-	}, nil
-}
-
-func selfSigned(key ed25519.PrivateKey, name string) (*tls.Certificate, error) {
-	template := &x509.Certificate{
-		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: name}, DNSNames: []string{clusterName},
-		NotBefore: time.Unix(0, 0), NotAfter: time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC),
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	if err != nil {
-		return nil, err
-	}
-	leaf, err := x509.ParseCertificate(der)
-	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key, Leaf: leaf}, err
-}
-
-// refuseMemberAlone keeps a member from starting over, empty, beside the cluster that it belongs to.
-func refuseMemberAlone(dir string) error {
-	if exists(filepath.Join(dir, clusterFolder, foundedFile)) {
-		return fmt.Errorf("the data folder %s belongs to a cluster: start it with --cluster-listen and --cluster-peers", dir)
-	}
-	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
@@ -42,7 +41,7 @@ func (s *Server) openMember(config Config) (m *member, err error) {
 	m.presence.Store(&presence{
 		Node:    config.Name,
 		Founded: config.standing.founded.Load(),
-		Brings:  exists(filepath.Join(config.Dir, server.JetStreamStoreDir, schedulerAccount)),
+		Brings:  exists(filepath.Join(config.Dir, StoreFolder, schedulerAccount)),
 	})
 	if m.conn, err = s.Connect(nats.Name("jetjob-member")); err != nil {
 		return nil, err
@@ -107,7 +106,7 @@ func (m *member) consider(ctx context.Context, roll []presence, waiting func(str
 		}
 	}
 	const advice = "start the others, with the same --cluster-peers and secret"
-	single := filepath.Join(m.config.Dir, server.JetStreamStoreDir)
+	single := filepath.Join(m.config.Dir, StoreFolder)
 	switch {
 	case self.Brings && founded:
 		return "", fmt.Errorf("the cluster has data already, and cannot take that of a single scheduler in %s: move that folder away", single)

@@ -5,15 +5,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/internal/streams"
 )
-
-// retiredFolder is where a single server's streams stay once the cluster has them.
-const retiredFolder = "jetstream.before-cluster"
 
 // bringData copies the streams that this data folder kept as a single server. It can be cut off
 // at any point and called again.
@@ -22,7 +18,7 @@ func (m *member) bringData(ctx context.Context) error {
 		return err
 	}
 	retired := filepath.Join(m.config.Dir, retiredFolder)
-	if err := os.Rename(filepath.Join(m.config.Dir, server.JetStreamStoreDir), retired); err != nil {
+	if err := os.Rename(filepath.Join(m.config.Dir, StoreFolder), retired); err != nil {
 		return err
 	}
 	m.config.Log.Info("the cluster has this scheduler's data; the old copy may be deleted", zap.String("folder", retired))

@@ -25,7 +25,7 @@ type relay struct {
 	stop  context.CancelFunc
 
 	mu    sync.Mutex
-	lanes []*lane
+	lanes map[string][]*lane // by app
 }
 
 func (s *Server) openRelay(log *zap.Logger) (*relay, error) {
@@ -33,7 +33,7 @@ func (s *Server) openRelay(log *zap.Logger) (*relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &relay{conn: conn, log: log, enter: func(app string, options ...nats.Option) (*nats.Conn, error) {
+	r := &relay{conn: conn, log: log, lanes: map[string][]*lane{}, enter: func(app string, options ...nats.Option) (*nats.Conn, error) {
 		return s.connect("jetjob-relay", s.door.relayToken+relayTokenEnd+app, options...)
 	}}
 	r.ctx, r.stop = context.WithCancel(context.Background())
@@ -41,15 +41,23 @@ func (s *Server) openRelay(log *zap.Logger) (*relay, error) {
 	_, err = conn.Subscribe(server.JSAdvisoryStreamLeaderElectedPre+".*", func(*nats.Msg) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		for _, l := range r.lanes {
-			l.giveUp()
+		for _, lanes := range r.lanes {
+			for _, l := range lanes {
+				l.giveUp()
+			}
 		}
 	})
 	return r, err
 }
 
 // open starts listening in an app's account, on a connection that no other app can fill.
+// It does nothing if it listens there already.
 func (r *relay) open(app string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.lanes[app] != nil {
+		return nil
+	}
 	seldom := rate.Sometimes{Interval: time.Minute}
 	workers, err := r.enter(app, nats.NoEcho(), nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 		seldom.Do(func() {
@@ -59,15 +67,19 @@ func (r *relay) open(app string) error {
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(r.ctx, workers.Close)
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	var lanes []*lane
 	for _, subject := range subjects.FromWorkers(app) {
 		l := newLane(r.conn, workers, app, subject)
-		r.lanes = append(r.lanes, l)
+		lanes = append(lanes, l)
 		err = errors.Join(err, l.open(r.ctx, subject))
 	}
-	return errors.Join(err, workers.Flush())
+	if err := errors.Join(err, workers.Flush()); err != nil {
+		workers.Close()
+		return err
+	}
+	context.AfterFunc(r.ctx, workers.Close)
+	r.lanes[app] = lanes
+	return nil
 }
 
 func (r *relay) close() {
