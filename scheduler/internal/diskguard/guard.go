@@ -26,8 +26,11 @@ import (
 const (
 	// maxDefaultReserve has room for the journal between two checkpoints, and for a large checkpoint.
 	maxDefaultReserve = 1 << 30
-	interval          = 200 * time.Millisecond
 	patience          = 5 * time.Second
+
+	// The disk is measured again before writes at fillRate, in bytes a second, could bring it to the first level.
+	fillRate                    = 1 << 30
+	shortestPause, longestPause = 200 * time.Millisecond, 10 * time.Second
 )
 
 var errReopen = errors.New("a write has failed for want of room, and there is room again")
@@ -46,6 +49,8 @@ type Guard struct {
 	config Config
 	free   atomic.Int64
 	failed atomic.Bool
+	// alarm cuts a pause short when a write has failed.
+	alarm chan struct{}
 
 	shedding, refusing bool // as last logged
 }
@@ -61,7 +66,7 @@ func New(config Config) (*Guard, error) {
 	case config.Reserve == 0:
 		config.Reserve = min(maxDefaultReserve, total/10)
 	}
-	g := &Guard{config: config}
+	g := &Guard{config: config, alarm: make(chan struct{}, 1)}
 	g.free.Store(free)
 	return g, nil
 }
@@ -106,7 +111,7 @@ func (g *Guard) AwaitRoom(ctx context.Context) error {
 			g.config.Log.Error("the disk is full, so the scheduler waits for room",
 				zap.String("free", size(g.free.Load())), zap.String("needed", size(g.openFrom())))
 		}
-		if !pause(ctx) {
+		if !g.pause(ctx) {
 			return ctx.Err()
 		}
 	}
@@ -130,7 +135,7 @@ func (g *Guard) Run(ctx context.Context, js jetstream.JetStream, past *history.S
 			allowance = max(used.StreamBytes+used.IndexBytes-(g.shedHistoryBelow()-free), g.leastHistory())
 		}
 		past.Squeeze(allowance)
-		if !pause(ctx) {
+		if !g.pause(ctx) {
 			return nil
 		}
 	}
@@ -190,11 +195,21 @@ func shedLogs(ctx context.Context, js jetstream.JetStream, bytes int64) (spare b
 
 func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
 
-func pause(ctx context.Context) bool {
+// interval is long while there is much room, so that an idle scheduler sleeps.
+func (g *Guard) interval() time.Duration {
+	if g.failed.Load() {
+		return shortestPause
+	}
+	seconds := min(float64(g.free.Load()-g.shedLogsBelow())/fillRate, longestPause.Seconds())
+	return max(time.Duration(seconds*float64(time.Second)), shortestPause)
+}
+
+func (g *Guard) pause(ctx context.Context) bool {
 	select {
-	case <-time.After(interval):
-		return true
+	case <-time.After(g.interval()):
+	case <-g.alarm:
 	case <-ctx.Done():
 		return false
 	}
+	return true
 }

@@ -38,8 +38,8 @@ func (e ear) With([]zapcore.Field) zapcore.Core { return e }
 
 func (e ear) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
 	// The server also logs what clients send, such as a subject that was denied. Those lines name the client.
-	if e.Enabled(entry.Level) && saysFull(entry.Message) && !strings.Contains(entry.Message, " - cid:") {
-		e.guard.failed.Store(true)
+	if e.Enabled(entry.Level) && saysFull(entry.Message) && !strings.Contains(entry.Message, " - cid:") && !e.guard.failed.Swap(true) {
+		e.guard.alarm <- struct{}{} // it has room for this, the only one
 	}
 	return checked
 }
