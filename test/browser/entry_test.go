@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/subjects/job"
 	"github.com/jetjob/jetjob/test/harness"
 )
 
@@ -50,4 +53,46 @@ func TestTheFirstAdministratorSeesAnOutageAndItsEnd(t *testing.T) {
 	s.Put(script("lonely", "true"))
 	b.see("#trouble", "App shop has no workers")
 	assert.Equal(t, "true", b.value("document.getElementById('offline').hidden"))
+}
+
+func TestAViewerSignsInAndIsRefused(t *testing.T) {
+	s := newSite(t)
+	s.Put(script("ours", "true"), &job.Spec{App: "vault", Name: "theirs", Handler: "h"})
+	admin := s.admin()
+	admin.open("/users")
+	admin.click("[data-open=new-user]")
+	admin.fill("#new-user [name=name]", "vera")
+	admin.fill("#new-user [name=roles]", "shop:viewer")
+	admin.click("#new-user .primary")
+	admin.see("#new-user pre", api.SetupPath)
+
+	b := newTab(t, "")
+	b.open(admin.value("document.querySelector('#new-user pre').textContent"))
+	b.fill(named("password"), password)
+	b.click(".primary")
+	b.click(`[formaction$="/signout"]`)
+	b.see("h1", "Sign in")
+
+	b.base = s.base
+	b.open("/jobs?state=active")
+	b.fill(named("user"), "vera")
+	b.fill(named("password"), "not the password")
+	b.click(".primary")
+	b.see(".complaint", "is wrong")
+	b.fill(named("password"), password)
+	b.click(".primary")
+	b.see(".jobs", "ours")
+	assert.Equal(t, s.base+"/jobs?state=active", b.value("location.href"))
+	assert.NotContains(t, b.value("document.body.innerHTML"), "vault")
+	assert.Equal(t, "0", b.count(`main [href$="/new"], .bulk, .switch:enabled, nav [href$="/users"]`))
+
+	b.await("(e => (e.disabled = false, e.click(), true))(document.querySelector('.switch'))")
+	b.toasted("Your role does not allow this")
+	for _, path := range []string{"/jobs/shop/ours/edit", "/jobs/new", "/jobs/vault/theirs", "/users", "/audit"} {
+		b.open(path)
+		b.see("h1", "Your role does not allow this")
+	}
+	status, _ := s.request(http.MethodPost, "/jobs/shop/ours/pause", http.Header{"Sec-Fetch-Site": {"cross-site"}})
+	assert.Equal(t, http.StatusForbidden, status)
+	assert.False(t, s.job("ours").Paused)
 }

@@ -40,7 +40,7 @@ func TestRunWithTypedParametersAndBackfill(t *testing.T) {
 	running.Go(func() { assert.NoError(t, w.Run(t.Context())) })
 	t.Cleanup(running.Wait)
 	s.AwaitWorkers("shop", "till", "typed")
-	s.Apply(`{app: shop, name: order, handler: order, params: {region: eu}, schedule: {cron: "0 0 * * *"}}`)
+	s.Apply(`{app: shop, name: order, handler: order, params: {region: eu}, schedule: {cron: "0 0 * * *", zone: Asia/Shanghai}}`)
 
 	b := s.admin()
 	b.open("/jobs/shop/order")
@@ -51,6 +51,7 @@ func TestRunWithTypedParametersAndBackfill(t *testing.T) {
 	b.open("/jobs/shop/order/backfill")
 	b.click("[value=preview]")
 	b.see(".answer", "This makes 7 runs.")
+	b.see(".answer .times", "00:00:00 +08:00")
 	assert.Equal(t, "0", b.count("#backfills tr"))
 	b.click("[value=start]")
 	b.see("#backfills", "7 / 7")

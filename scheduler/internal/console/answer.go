@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,13 +53,14 @@ func (v *visit) fragment(name string, data any) (outcome, error) {
 	return outcome{HTML: html}, err
 }
 
-func (v *visit) wrong(field, message string) error {
-	return &job.FieldError{Field: field, Message: v.say(message)}
+func (v *visit) wrong(field, message string, pairs ...any) error {
+	return &job.FieldError{Field: field, Message: v.say(message, pairs...)}
 }
 
 func (v *visit) act(maxBytes int64, act actionFunc) {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxBytes)
-	if err := v.r.ParseForm(); err != nil {
+	// With as much memory as the body may have, an upload never goes to disk.
+	if err := cmp.Or(v.r.ParseForm(), v.r.ParseMultipartForm(maxBytes)); err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		v.refuseAction(job.Refuse(job.ErrInvalid, "%s", v.say("ui.form_too_large_or")))
 		return
 	}

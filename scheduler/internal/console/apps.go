@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -60,13 +59,9 @@ func (c *console) appRoutes() {
 }
 
 // workers gives a page of them.
-func (v *visit) workers(app string) (list api.List[job.WorkerInfo], err error) {
+func (v *visit) workers(app string) (api.List[job.WorkerInfo], error) {
 	all, err := v.service.Workers(v.ctx, v.who, app)
-	first := int(min(max(v.number("cursor"), 0), int64(len(all))))
-	if list.Items = all[first:]; len(list.Items) > pageLength {
-		list.Items, list.Next = list.Items[:pageLength], strconv.Itoa(first+pageLength)
-	}
-	return list, err
+	return pageOf(all, v.number("cursor")), err
 }
 
 func appPage(v *visit) (*page, error) {

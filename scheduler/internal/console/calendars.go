@@ -24,9 +24,9 @@ func (c *console) calendarRoutes() {
 	c.page("/calendars", func(v *visit) (*page, error) {
 		calendars, err := v.service.Calendars(v.ctx, v.who)
 		return &page{Template: "calendars", Title: v.say("ui.calendars"), Live: true, Data: struct {
-			Calendars []job.CalendarInfo
-			Form      form
-		}{calendars, calendarForm.filled(&job.Calendar{Weekend: []string{"SAT", "SUN"}}, nil)}}, err
+			Calendars    []job.CalendarInfo
+			Form, Import form
+		}{calendars, calendarForm.filled(&job.Calendar{Weekend: []string{"SAT", "SUN"}}, nil), importFormFor("")}}, err
 	})
 	c.page("/calendars/{name}", calendarPage)
 	c.action("/calendars", func(v *visit) (outcome, error) {
@@ -37,6 +37,7 @@ func (c *console) calendarRoutes() {
 		}
 		return v.doneAt("/calendars/"+spec.Name, "ui.saved"), err
 	})
+	c.action("/calendars/import", importCalendar)
 	c.action("/calendars/{name}/delete", func(v *visit) (outcome, error) {
 		return v.doneAt("/calendars", "ui.deleted"), v.service.DeleteCalendar(v.ctx, v.who, v.r.PathValue("name"))
 	})
@@ -81,6 +82,6 @@ func calendarPage(v *visit) (*page, error) {
 		Year               int
 		LastYear, NextYear string
 		Months             []month
-		Form               form
-	}{info, year, strconv.Itoa(year - 1), strconv.Itoa(year + 1), months, fields}}, nil
+		Form, Import       form
+	}{info, year, strconv.Itoa(year - 1), strconv.Itoa(year + 1), months, fields, importFormFor(info.Name)}}, nil
 }

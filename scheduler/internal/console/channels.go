@@ -18,14 +18,14 @@ var channelForm = form{
 		{"webhook", "ui.channel.webhook"}, {"email", "ui.channel.email"}, {"slack", "ui.channel.slack"},
 		{"dingtalk", "ui.channel.dingtalk"}, {"feishu", "ui.channel.feishu"}, {"wecom", "ui.channel.wecom"},
 	}},
-	{Name: "url", Label: "ui.url", Help: "ui.write_only", Control: secret, When: byHTTP, Wide: true},
+	{Name: "url", Label: "ui.url", Help: "ui.never_shown_again", Control: secret, When: byHTTP, Wide: true},
 	{Name: "mail.server", Label: "ui.smtp_server", Example: "smtp.example.com:587", When: byMail, Required: true},
 	{Name: "mail.security", Label: "ui.security", Choices: choicesOf("starttls", "tls", "none"), When: byMail},
 	{Name: "mail.from", Label: "ui.sender", When: byMail, Required: true},
 	{Name: "mail.to", Label: "ui.recipients", Help: "ui.commas", When: byMail},
 	{Name: "mail.allow", Label: "ui.recipients_jobs_may_add", Example: "@example.com", When: byMail},
 	{Name: "mail.username", Label: "ui.user_name", When: byMail},
-	{Name: "secret", Label: "ui.signing_secret_or_password", Help: "ui.write_only", Control: secret, When: "kind=email webhook dingtalk feishu", Wide: true},
+	{Name: "secret", Label: "ui.signing_secret_or_password", Help: "ui.never_shown_again", Control: secret, When: "kind=email webhook dingtalk feishu", Wide: true},
 	{Name: "language", Label: "ui.language", Choices: []choice{{"en", "ui.language.en"}, {"zh", "ui.language.zh"}}},
 	{Name: "group_wait", Label: "ui.wait_for_more_alerts", Example: "3s"},
 	{Name: "default", Label: "ui.use_for_apps_jobs", Control: check, Wide: true},
@@ -71,6 +71,7 @@ func channelsPage(v *visit) (*page, error) {
 	for _, channel := range channels {
 		fields := channelForm.filled(&api.ChannelSpec{ChannelSettings: channel.ChannelSettings}, nil)
 		fields.named("name").ReadOnly = true
+		fields.named("url").Help, fields.named("secret").Help = "ui.write_only", "ui.write_only"
 		d.Channels = append(d.Channels, channelRow{channel, fields})
 	}
 	var err error

@@ -64,12 +64,12 @@ func (c *chart) fit(places int, round func(float64) float64, tick func(float64) 
 
 func hundredths(x float64) float64 { return math.Round(x*100) / 100 }
 
-// roundUp gives the next of 1, 2, 3, 5, 10, 20 and so on.
+// roundUp gives the next of 1, 2, 3, 5, 10, 15, 20 and so on.
 func roundUp(x float64) float64 {
 	magnitude := math.Pow(10, math.Floor(math.Log10(max(x, 1))))
-	for _, factor := range []float64{1, 2, 3, 5} {
-		if x <= factor*magnitude {
-			return factor * magnitude
+	for _, factor := range []float64{1, 1.5, 2, 3, 5} {
+		if round := math.Floor(factor * magnitude); x <= round {
+			return round
 		}
 	}
 	return 10 * magnitude
@@ -122,7 +122,7 @@ func (v *visit) outcomeChart(periods []service.Period, step time.Duration) chart
 		for _, status := range stackOrder {
 			if n := p.Counts[status]; n > 0 {
 				b.Parts = append(b.Parts, barPart{string(status), sum, float64(n)})
-				b.Title += "\n" + capital(v.lang.Status(status)) + " " + count(n)
+				b.Title += "\n" + v.status(status) + " " + count(n)
 				sum, totals[status] = sum+float64(n), totals[status]+n
 			}
 		}
@@ -133,7 +133,7 @@ func (v *visit) outcomeChart(periods []service.Period, step time.Duration) chart
 	}
 	for _, status := range job.Statuses {
 		if n := totals[status]; n > 0 {
-			c.Legend = append(c.Legend, legendEntry{string(status), capital(v.lang.Status(status)), count(n), runs(periods[0].Date, url.Values{"status": {string(status)}})})
+			c.Legend = append(c.Legend, legendEntry{string(status), v.status(status), count(n), runs(periods[0].Date, url.Values{"status": {string(status)}})})
 		}
 	}
 	c.fit(len(periods), roundUp, func(n float64) string { return strings.ReplaceAll(humanize.SIWithDigits(n, 1, ""), " ", "") })
@@ -171,13 +171,20 @@ func (v *visit) spreadChart(title string, periods []service.Period, measure func
 func (v *visit) durationChart(runs []*job.Run) chart {
 	c := chart{Title: v.say("ui.duration_of_recent_runs")}
 	var times []time.Time
+	drawn := map[job.Status]int{}
 	for _, r := range slices.Backward(runs) {
 		if r.Status.Ended() && !r.StartedAt.IsZero() && r.Status != job.Lost {
 			times = append(times, r.StartedAt)
+			drawn[r.Status]++
 			c.Bars = append(c.Bars, bar{
-				Title: v.exact(r.StartedAt) + "\n" + capital(v.lang.Status(r.Status)) + " " + v.took(r.StartedAt, r.EndedAt), Link: v.base + runPath(r.ID),
+				Title: v.exact(r.StartedAt) + "\n" + v.status(r.Status) + " " + v.took(r.StartedAt, r.EndedAt), Link: v.base + runPath(r.ID),
 				Parts: []barPart{{string(r.Status), 0, float64(r.EndedAt.Sub(r.StartedAt).Milliseconds())}},
 			})
+		}
+	}
+	for _, status := range job.Statuses {
+		if n := drawn[status]; n > 0 {
+			c.Legend = append(c.Legend, legendEntry{string(status), v.status(status), count(n), ""})
 		}
 	}
 	const fewest = 20 // places, so that a few bars are not drawn as slabs

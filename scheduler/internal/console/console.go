@@ -54,6 +54,8 @@ func newHandler(svc *service.Service, log *zap.Logger) http.Handler {
 	c.jobRoutes()
 	c.jobFormRoutes()
 	c.revisionRoutes()
+	c.scriptRoutes()
+	c.backfillRoutes()
 	c.runRoutes()
 	c.appRoutes()
 	c.calendarRoutes()

@@ -185,3 +185,32 @@ func TestAFlowIsDrawnFromLeftToRightWithoutOverlap(t *testing.T) {
 	assert.Equal(t, map[string][2]int{"x/a": {0, 0}, "x/b": {1, 0}, "x/c": {1, 1}, "x/d": {2, 0}}, places)
 	assert.Len(t, g.Edges, 4)
 }
+
+func TestStylesKeepToTheScaleAndAreAllUsed(t *testing.T) {
+	styles := regexp.MustCompile(`(?s)/\*.*?\*/`).ReplaceAllString(sources(t, "static/*.css"), "")
+	assert.Empty(t, submatches(`(font(?:-size)?: *[\d.]+[^;]*)`, styles), "use a size of base.css")
+	assert.ElementsMatch(t, unique(submatches(`(--[\w-]+):`, styles)), unique(submatches(`var\((--[\w-]+)`, styles)))
+
+	others := sources(t, "*.go", "templates/*.html", "static/*.js")
+	names := append(submatches(`([\w-]+)`, others), "on-"+string(job.OnFailure))
+	for _, status := range job.Statuses {
+		names = append(names, string(status))
+	}
+	for _, name := range unique(submatches(`[.#]([a-z][\w-]*)`, strings.Join(submatches(`([^{}]*){`, styles), " "))) {
+		assert.True(t, slices.Contains(names, name), "nothing has the class or the id %s", name)
+	}
+	for _, name := range submatches(`id="i-(\w+)"`, others) {
+		assert.True(t, slices.Contains(job.Statuses, job.Status(name)) || strings.Contains(others, `"`+name+`"`), "the icon %s is not used", name)
+	}
+}
+
+func unique(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+func TestARelativeTimeIsTheNearest(t *testing.T) {
+	v := &visit{lang: words.English}
+	for d, want := range map[time.Duration]string{
+		59 * time.Second: "59 s", time.Minute - time.Millisecond: "1 min", 4*time.Hour - time.Minute: "4 h", 2*day - time.Minute: "2 days", 30*day - time.Minute: "30 days",
+	} {
+		assert.Equal(t, want, v.roughly(d))
+	}
+}

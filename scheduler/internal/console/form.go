@@ -21,6 +21,7 @@ const (
 	hidden   control = "hidden"
 	code     control = "code" // the script editor
 	cron     control = "cron"
+	upload   control = "upload"
 )
 
 // field is one input of a form. Its Name is the JSON path of what it edits, and so the name that

@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html/template"
@@ -23,6 +24,23 @@ const day = 24 * time.Hour
 // exact is a time on the visitor's clock.
 func (v *visit) exact(t time.Time) string { return t.In(v.zone).Format(time.DateTime) }
 
+// withOffset is a time on its own clock, which for a due time is its job's.
+func withOffset(t time.Time) string { return t.Format("2006-01-02 15:04:05 -07:00") }
+
+// zoneOf is UTC for a job with no schedule, or with a zone that is refused elsewhere.
+func zoneOf(spec *job.Spec) *time.Location {
+	if zone, err := schedule.Location(*cmp.Or(spec.Schedule, &job.Schedule{})); err == nil {
+		return zone
+	}
+	return time.UTC
+}
+
+func moveTo(zone *time.Location, times []time.Time) {
+	for i, t := range times {
+		times[i] = t.In(zone)
+	}
+}
+
 // ago is a time relative to now, with the exact one at hand.
 func (v *visit) ago(t time.Time) template.HTML {
 	if t.IsZero() {
@@ -39,16 +57,16 @@ func (v *visit) ago(t time.Time) template.HTML {
 }
 
 func (v *visit) roughly(d time.Duration) string {
+	unit, size := "ui.unit.days", day
 	switch {
-	case d < time.Minute:
-		return v.say("ui.unit.seconds", "N", int(d/time.Second))
-	case d < time.Hour:
-		return v.say("ui.unit.minutes", "N", int(d/time.Minute))
-	case d < 2*day:
-		return v.say("ui.unit.hours", "N", int(d/time.Hour))
-	default:
-		return v.say("ui.unit.days", "N", int(d/day))
+	case d.Round(time.Second) < time.Minute:
+		unit, size = "ui.unit.seconds", time.Second
+	case d.Round(time.Minute) < time.Hour:
+		unit, size = "ui.unit.minutes", time.Minute
+	case d.Round(time.Hour) < 2*day:
+		unit, size = "ui.unit.hours", time.Hour
 	}
+	return v.say(unit, "N", int(d.Round(size)/size))
 }
 
 // duration has two or three digits of precision.
@@ -101,6 +119,8 @@ func (v *visit) describe(spec *job.Spec) string {
 	}
 	return strings.Join(parts, " · ")
 }
+
+func (v *visit) status(s job.Status) string { return capital(v.lang.Status(s)) }
 
 // reason gives its time on the visitor's clock. An error's text stays as it was written.
 func (v *visit) reason(r *job.Reason) string {

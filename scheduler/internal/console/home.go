@@ -32,6 +32,7 @@ const troubleLength = 6
 type homeData struct {
 	Status    api.Status
 	Apps      []job.AppInfo
+	Totals    job.AppInfo   // of the chosen app, or else of all
 	Unserved  []job.AppInfo // they have jobs and no workers
 	Ailing    []api.Replica
 	Channels  []api.Channel // those that fail
@@ -82,7 +83,11 @@ func (d *homeData) findTrouble(v *visit) error {
 	failures, failuresErr := v.service.Runs(v.ctx, v.who, job.RunFilter{
 		App: app, Statuses: []job.Status{job.Failed, job.TimedOut, job.Lost, job.Missed}, Since: v.now.Add(-day), Limit: troubleLength,
 	})
+	d.Totals = job.AppInfo{Jobs: d.Status.Jobs, LiveWorkers: d.Status.Workers, Running: d.Status.Running, Waiting: d.Status.Waiting}
 	for _, a := range apps {
+		if a.Name == app {
+			d.Totals = a
+		}
 		if a.Jobs > 0 && a.LiveWorkers == 0 && (app == "" || app == a.Name) && len(d.Unserved) < troubleLength {
 			d.Unserved = append(d.Unserved, a)
 		}

@@ -14,13 +14,7 @@ import (
 func (c *console) jobRoutes() {
 	c.page("/jobs/{app}/{job}", jobPage)
 	c.page("/jobs/{app}/{job}/yaml", yamlPage)
-	c.page("/jobs/{app}/{job}/backfill", backfillPage)
 	c.action("/jobs/{app}/{job}/run", triggerJob)
-	c.action("/jobs/{app}/{job}/backfill", startBackfill)
-	c.action("/jobs/{app}/{job}/backfill/cancel", func(v *visit) (outcome, error) {
-		_, err := v.service.CancelBackfill(v.ctx, v.who, v.jobRef(), v.number("id"))
-		return v.done("ui.cancelled"), err
-	})
 	c.action("/jobs/{app}/{job}/{change}", func(v *visit) (result outcome, err error) {
 		change := v.r.PathValue("change")
 		if change == "delete" {
@@ -55,7 +49,7 @@ func (h *jobHead) page(template string, live bool, data any) *page {
 }
 
 func jobPage(v *visit) (*page, error) {
-	const charted, listed = 60, 10
+	const charted, listed, listedPassed = 60, 10, 5
 	head, err := v.jobHead("overview")
 	if err != nil {
 		return nil, err
@@ -75,7 +69,7 @@ func jobPage(v *visit) (*page, error) {
 		Outrun       bool // its calendar
 		Chart        chart
 	}{
-		head, incidents.Items, runs.Items[:min(len(runs.Items), listed)], passed[:min(len(passed), listed)],
+		head, incidents.Items, runs.Items[:min(len(runs.Items), listed)], passed[:min(len(passed), listedPassed)],
 		fires.Times, fires.Warning != "", v.durationChart(runs.Items),
 	}), cmp.Or(runsErr, incidentsErr, firesErr)
 }
@@ -91,36 +85,4 @@ func yamlPage(v *visit) (*page, error) {
 		Text string
 		Code template.HTML
 	}{head, text, highlight("yaml", text, pageHighlightTime)}), nil
-}
-
-var backfillForm = form{
-	{Name: "from", Label: "ui.from", Help: "ui.date_in_jobs_zone", Required: true},
-	{Name: "through", Label: "ui.through", Required: true},
-	{Name: "max_running", Label: "ui.most_runs_at_time", Example: "1"},
-}
-
-func backfillPage(v *visit) (*page, error) {
-	head, err := v.jobHead("backfill")
-	if err != nil {
-		return nil, err
-	}
-	backfills, err := v.service.Backfills(v.ctx, v.who, v.jobRef())
-	daysAgo := func(n int) string { return v.now.In(v.zone).AddDate(0, 0, -n).Format(time.DateOnly) }
-	return head.page("job-backfill", true, struct {
-		Head      *jobHead
-		Form      form
-		Backfills []job.Backfill
-	}{head, backfillForm.filled(&api.StartBackfill{From: daysAgo(7), Through: daysAgo(1)}, nil), backfills}), err
-}
-
-func startBackfill(v *visit) (outcome, error) {
-	start := api.StartBackfill{Preview: v.text("do") != "start"}
-	if err := v.read(backfillForm, &start); err != nil {
-		return outcome{}, err
-	}
-	backfill, err := v.service.StartBackfill(v.ctx, v.who, v.jobRef(), start)
-	if err != nil || !start.Preview {
-		return v.done("ui.the_backfill_has_started"), err
-	}
-	return v.fragment("backfill-preview", backfill)
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/scheduler/schedule"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -166,11 +165,7 @@ func previewSchedule(v *visit) (outcome, error) {
 	if err == nil && v.text("schedule."+v.text("_when")) != "" && spec.Schedule != nil {
 		preview.Words = v.describe(&spec)
 		preview.Times, err = v.service.PreviewSchedule(v.ctx, v.who, *spec.Schedule)
-		if zone, zoneErr := schedule.Location(*spec.Schedule); zoneErr == nil {
-			for i, t := range preview.Times {
-				preview.Times[i] = t.In(zone)
-			}
-		}
+		moveTo(zoneOf(&spec), preview.Times)
 	}
 	if err != nil {
 		_, r := v.refusalOf(err)

@@ -9,9 +9,6 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-// pageLength is how many rows a list shows at a time.
-const pageLength = 50
-
 func (c *console) jobListRoutes() {
 	c.page("/jobs", jobsPage)
 	c.action("/jobs/selected", actOnSelectedJobs)

@@ -14,7 +14,6 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/words"
-	"github.com/jetjob/jetjob/subjects/job"
 )
 
 //go:embed templates/*.html
@@ -48,17 +47,30 @@ func (v *visit) render(name string, data any) (template.HTML, error) {
 
 func parseTemplates(v *visit) *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"t": v.say, "may": v.may, "mayAnywhere": v.mayAnywhere, "here": v.with, "query": v.text,
-		"ago": v.ago, "exact": v.exact, "took": v.took, "describe": v.describe, "headline": v.headline,
-		"status":  func(s job.Status) string { return capital(v.lang.Status(s)) },
-		"reason":  v.reason,
+		"t": v.say, "may": v.may, "mayAnywhere": v.mayAnywhere, "here": v.with, "query": v.text, "section": v.section,
+		"ago": v.ago, "exact": v.exact, "withOffset": withOffset, "took": v.took, "describe": v.describe, "headline": v.headline,
+		"status": v.status, "reason": v.reason,
 		"link":    func(parts ...any) string { return v.base + concat(parts) },
 		"jobLink": func(app, name string) string { return v.base + jobPath(app, name) },
 		"runLink": func(id int64) string { return v.base + runPath(id) },
 		"static":  func(file string) string { return v.base + staticPath(file) },
 		"icon":    icon, "count": count, "json": prettyJSON, "join": strings.Join, "webLink": isWebLink,
-		"bytes": func(n int64) string { return humanize.IBytes(uint64(n)) },
+		"maxFileBytes": func() int { return maxFileBytes },
+		"refusal":      func(message string) string { return v.lang.Refusal(message) },
+		"bytes":        func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(templateFiles, "templates/*.html"))
+}
+
+type menuItem struct {
+	Section, Icon, Label string
+	ForAdmins            bool
+}
+
+// menu is in groups. A phone shows the first, and the others on demand.
+var menu = [3][]menuItem{
+	{{"", "home", "ui.overview", false}, {"jobs", "jobs", "ui.jobs", false}, {"runs", "runs", "ui.runs", false}, {"alerts", "bell", "ui.alerts", false}},
+	{{"apps", "apps", "ui.apps", false}, {"workers", "workers", "ui.workers", false}, {"calendars", "calendar", "ui.calendars", false}},
+	{{"users", "user", "ui.users", true}, {"audit", "audit", "ui.audit", true}, {"account", "key", "ui.account", false}, {"cluster", "cluster", "ui.cluster", false}},
 }
 
 // frame is what the layout gets.
@@ -66,14 +78,13 @@ type frame struct {
 	*page
 	Body            template.HTML
 	Caller          api.Caller
-	Section         string
+	Menu            [3][]menuItem
 	Language, Theme string
 	Zone            string
 }
 
 func (v *visit) show(status int, p *page) {
-	section, _, _ := strings.Cut(strings.TrimPrefix(v.r.URL.Path, "/"), "/")
-	f := frame{page: p, Caller: v.caller, Section: section, Language: "en", Theme: v.cookie(themeCookie), Zone: v.zone.String()}
+	f := frame{page: p, Caller: v.caller, Menu: menu, Language: "en", Theme: v.cookie(themeCookie), Zone: v.zone.String()}
 	if v.lang == words.Chinese {
 		f.Language = "zh-CN"
 	}

@@ -87,7 +87,7 @@ func runPage(v *visit) (*page, error) {
 			return nil, err
 		}
 	}
-	return &page{Template: "run", Title: run.Ref().String() + " · " + capital(v.lang.Status(run.Status)), Live: true, Data: d}, nil
+	return &page{Template: "run", Title: run.Ref().String() + " · " + v.status(run.Status), Live: true, Data: d}, nil
 }
 
 // layOut lists a page of attempts. If there is more than one page, those that did not succeed come first.
@@ -105,17 +105,14 @@ func (d *runData) layOut(v *visit) {
 		rank := map[job.Status]int{job.Running: 1, job.Succeeded: 2}
 		slices.SortStableFunc(attempts, func(a, b job.Attempt) int { return rank[a.Status] - rank[b.Status] })
 	}
-	first := int(min(max(v.number("cursor"), 0), int64(len(attempts))))
-	if attempts = attempts[first:]; len(attempts) > pageLength {
-		attempts, d.Next = attempts[:pageLength], strconv.Itoa(first+pageLength)
-	}
+	listed := pageOf(attempts, v.number("cursor"))
 	const thinnest = 1
 	percent := func(t time.Time) float64 {
 		return 100 * float64(t.Sub(from)) / float64(max(end.Sub(from), time.Millisecond))
 	}
-	for _, a := range attempts {
+	for _, a := range listed.Items {
 		x := min(percent(a.StartedAt), 100-thinnest)
 		d.Rows = append(d.Rows, attemptRow{a, hundredths(x), hundredths(max(percent(cmp.Or(a.EndedAt, end))-x, thinnest))})
 	}
-	d.Timeline = v.took(from, end)
+	d.Next, d.Timeline = listed.Next, v.took(from, end)
 }

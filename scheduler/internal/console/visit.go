@@ -127,6 +127,12 @@ func (v *visit) with(pairs ...string) string {
 	return v.base + (&url.URL{Path: v.r.URL.Path, RawQuery: query.Encode()}).String()
 }
 
+// section is the first part of the path.
+func (v *visit) section() string {
+	section, _, _ := strings.Cut(strings.TrimPrefix(v.r.URL.Path, "/"), "/")
+	return section
+}
+
 func (v *visit) redirect(path string) { http.Redirect(v.w, v.r, v.base+path, http.StatusSeeOther) }
 
 func jobPath(app, name string) string { return "/jobs/" + app + "/" + name }

@@ -18,7 +18,7 @@ on('submit', 'form[method=post]', async (form, event) => {
   form.ariaBusy = 'true';
   if (!keys.has(form)) keys.set(form, crypto.getRandomValues(new Uint32Array(4)).join('-'));
   fields.set('key', keys.get(form));
-  const answer = await post(url, fields) ?? { title: toastBox.dataset.unreachable, lost: true };
+  const answer = await attachFiles(form, fields) ?? await post(url, fields, form.hasAttribute('enctype')) ?? { title: toastBox.dataset.unreachable, lost: true };
   if (!answer.lost) keys.delete(form);
   clear(form);
   if (!answer.ok) refuse(form, answer);
@@ -26,10 +26,26 @@ on('submit', 'form[method=post]', async (form, event) => {
   form.ariaBusy = null;
 });
 
+// attachFiles takes one byte more of a file than the scheduler does, which then refuses it.
+// A browser will not read a file that has changed since it was chosen, and that gives a refusal.
+async function attachFiles(form, fields) {
+  for (const input of form.querySelectorAll('[type=file]')) {
+    const [file] = input.files;
+    const most = Number(input.dataset.maxBytes) + 1;
+    try {
+      fields.set(input.name, new File([await (file.size > most ? file.slice(0, most) : file).arrayBuffer()], file.name));
+    } catch {
+      input.value = '';
+      return { field: input.name, detail: input.dataset.unreadable };
+    }
+  }
+  return undefined;
+}
+
 // accept reports whether the page is being left.
 async function accept(form, { go, notice, html }) {
   if (html) {
-    form.querySelector('.answer').innerHTML = html;
+    Object.assign(form.querySelector('.answer'), { innerHTML: html }).scrollIntoView({ block: 'nearest' });
     return false;
   }
   unsaved.delete(form);

@@ -35,6 +35,14 @@ on('click', 'tr[data-href]', (row, { target }) => {
 // A finger cannot hover.
 on('click', 'time[title]', time => toast(time.title));
 
-for (const current of document.querySelectorAll(':is(.side nav, .tabs) [aria-current]')) {
-  current.parentElement.scrollLeft = current.offsetLeft + current.offsetWidth / 2 - current.parentElement.clientWidth / 2;
+// A phone folds the filters away, but must not hide one that is in use.
+for (const button of document.querySelectorAll('.unfold')) {
+  button.ariaExpanded = String([...button.form.querySelectorAll('.unfold ~ [name], .unfold ~ * [name]')].some(input => input.value));
+}
+
+// A flow may be larger than its box.
+for (const node of document.querySelectorAll('.graph [aria-current]')) {
+  const graph = node.closest('.graph');
+  const [box, place] = [graph.getBoundingClientRect(), node.getBoundingClientRect()];
+  graph.scrollTo(place.x - box.x - (box.width - place.width) / 2, place.y - box.y - (box.height - place.height) / 2);
 }

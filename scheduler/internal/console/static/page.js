@@ -25,9 +25,9 @@ export function debounced(milliseconds, act) {
 }
 
 // post gives an action's outcome or refusal, or nothing if the scheduler did not answer.
-export async function post(url, fields) {
+export async function post(url, fields, multipart = false) {
   try {
-    const response = await fetch(url, { method: 'POST', body: new URLSearchParams(fields) });
+    const response = await fetch(url, { method: 'POST', body: multipart ? fields : new URLSearchParams(fields) });
     return { ok: response.ok, ...await response.json() };
   } catch {
     return undefined;
