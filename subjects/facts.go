@@ -12,6 +12,8 @@ type Facts struct {
 	// Amended holds runs that had ended before, and that a late result changed.
 	Amended   []*job.Run
 	Revisions []*job.Revision
+	// Definitions are the Revisions as the state holds them, for those who keep them for long. A replay has none.
+	Definitions []*job.Definition
 	// Deleted holds the uids of jobs that are gone.
 	Deleted []int64
 	// Audit is kept apart from history, where a purge cannot reach it.

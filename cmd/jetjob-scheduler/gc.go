@@ -19,9 +19,9 @@ func tuneGC() {
 }
 
 // gcPercent is how far the heap may grow past what is live. Go's default is to double it, which
-// collects a small heap too often, and wastes a gigabyte beside a million jobs that hardly change.
+// collects a small heap too often, and wastes most of a gigabyte beside a million jobs that hardly change.
 func gcPercent(live uint64) int {
-	const least, ample = 96 << 20, 256 << 20
+	const least, ample = 96 << 20, 192 << 20
 	live = max(live, least/4)
 	garbage := max(least, min(live, ample), live/5)
 	return int(100 * garbage / live)

@@ -45,7 +45,7 @@ func (a *ancestry) check(spec *job.Spec) error {
 
 func (a *ancestry) specOf(ref job.Ref) *job.Spec {
 	if j := a.state.jobNamed(ref); a.batch[ref] == nil && j != nil {
-		return j.spec()
+		return j.definition.Spec()
 	}
 	return a.batch[ref]
 }

@@ -88,7 +88,7 @@ func (j *jobState) revisionNumber() int {
 	if j == nil {
 		return 0
 	}
-	return j.revision.Number
+	return j.definition.Number
 }
 
 func staleRevision(ref job.Ref, j *jobState, expected int) error {
@@ -96,9 +96,9 @@ func staleRevision(ref job.Ref, j *jobState, expected int) error {
 	case j == nil:
 		return job.Refuse(job.ErrConflict, "job %s does not exist, so it is not at revision %d", ref, expected)
 	case expected == 0:
-		return job.Refuse(job.ErrConflict, "job %s already exists, at revision %d", ref, j.revision.Number)
+		return job.Refuse(job.ErrConflict, "job %s already exists, at revision %d", ref, j.definition.Number)
 	default:
-		return job.Refuse(job.ErrConflict, "job %s is at revision %d, not %d: read it again and redo your change", ref, j.revision.Number, expected)
+		return job.Refuse(job.ErrConflict, "job %s is at revision %d, not %d: read it again and redo your change", ref, j.definition.Number, expected)
 	}
 }
 
@@ -119,7 +119,7 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 	case j == nil:
 		e.change.Kind = job.Created
 		e.change.Revision = len(e.past) + 1
-	case !bytes.Equal(definition, encoded(j.spec())):
+	case !bytes.Equal(definition, encoded(j.definition.Spec())):
 		e.change.Kind = job.Updated
 		e.change.Revision++
 	case e.paused == nil || *e.paused == (j.pause != nil):
@@ -132,7 +132,7 @@ func (l *Leader) checkEdit(given *job.Spec, j *jobState, calendars calendarEdits
 	if err := placeholder.Check(given, e.size); err != nil {
 		return e, err
 	}
-	if given.Schedule == nil || j != nil && sameSchedule(given.Schedule, scheduleOf(j.spec())) {
+	if given.Schedule == nil || j != nil && sameSchedule(given.Schedule, j.when()) {
 		return e, nil
 	}
 	compiled, err := l.compileAfter(calendars, *given.Schedule)
@@ -148,8 +148,8 @@ func onlyEnds(j *jobState, edited job.Schedule) bool {
 	if j == nil {
 		return false
 	}
-	edited.End = scheduleOf(j.spec()).End
-	return sameSchedule(&edited, scheduleOf(j.spec()))
+	edited.End = j.when().End
+	return sameSchedule(&edited, j.when())
 }
 
 func (l *Leader) applyEdit(e *edit, by, note string) {
@@ -185,11 +185,11 @@ func (l *Leader) createJob(revision *job.Revision, size int) *jobState {
 
 func (l *Leader) reviseJob(j *jobState, revision *job.Revision, size int) {
 	l.fireDue(j) // what came due before the edit did so by the old definition
-	if !sameSchedule(scheduleOf(j.spec()), scheduleOf(revision.Spec)) {
+	if !sameSchedule(j.when(), scheduleOf(revision.Spec)) {
 		l.passAll(j, &job.Reason{Code: job.ReasonRescheduled})
 	}
 	j.behind = j.behind && revision.Spec.Misfire == job.MisfireAll
-	l.unlinkFromParents(j)
+	l.children.remove(j)
 	revision.UID = j.uid()
 	l.saveJob(revision, size)
 	l.recrew(j)
@@ -206,7 +206,7 @@ func (l *Leader) reviseJob(j *jobState, revision *job.Revision, size int) {
 func (l *Leader) saveJob(revision *job.Revision, size int) *jobState {
 	recordItem(l, size+textSize(revision.Author, revision.Note), func(rec *subjects.Record) *[]*job.Revision { return &rec.Saved }, revision)
 	j := l.state.saveJob(l.now, revision)
-	l.linkToParents(j)
+	l.children.add(j)
 	l.changed(j)
 	return j
 }

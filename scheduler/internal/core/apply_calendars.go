@@ -104,7 +104,7 @@ func (l *Leader) saveCalendar(revision *job.CalendarRevision, days *schedule.Cal
 // fitToCalendar settles a job's past by its old calendar, so that the new one changes only its future.
 func (l *Leader) fitToCalendar(j *jobState, days *schedule.Calendar) {
 	l.fireDue(j)
-	spec, anchor := *j.spec().Schedule, j.anchor.Time()
+	spec, anchor := *j.definition.Schedule, j.anchor.Time()
 	pins := must(schedule.Repin(spec, anchor, must(j.calendar.days()), j.pins, days, max(l.now, j.cursor).Time()))
 	coming := must(schedule.CompileOn(spec, anchor, days, pins))
 

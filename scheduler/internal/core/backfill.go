@@ -105,11 +105,11 @@ func (l *Leader) StartBackfill(now Millis, req StartBackfill) (job.Backfill, err
 }
 
 func backfillChange(j *jobState, b *backfill) job.AuditChange {
-	return job.AuditChange{App: j.app.spec.Name, Job: j.spec().Name, Target: fmt.Sprint("backfill ", b.ID), Count: b.Total}
+	return job.AuditChange{App: j.app.spec.Name, Job: j.definition.Name, Target: fmt.Sprint("backfill ", b.ID), Count: b.Total}
 }
 
 func (l *Leader) planBackfill(j *jobState, req StartBackfill) (*backfill, error) {
-	spec, from, through := *scheduleOf(j.spec()), subjects.At(req.From), subjects.At(req.Through)
+	spec, from, through := *j.when(), subjects.At(req.From), subjects.At(req.Through)
 	switch {
 	case spec.Cron == "" && spec.Every == 0:
 		return nil, job.Refuse(job.ErrInvalid, "job %s has no cron or every schedule, so it has no past due times: trigger it with a time instead", req.Job)
@@ -215,7 +215,7 @@ const comingShown = 10
 
 func (l *Leader) backfillInfo(j *jobState, b *backfill) job.Backfill {
 	info := job.Backfill{
-		ID: b.ID, App: j.spec().App, Job: j.spec().Name, From: b.From.Time(), Through: b.Through.Time(), MaxRunning: b.MaxRunning,
+		ID: b.ID, App: j.pattern().App, Job: j.definition.Name, From: b.From.Time(), Through: b.Through.Time(), MaxRunning: b.MaxRunning,
 		By: b.By, CreatedAt: b.At.Time(), Total: b.Total, Succeeded: b.Succeeded, Unsuccessful: b.Unsuccessful,
 	}
 	switch {

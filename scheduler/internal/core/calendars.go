@@ -50,7 +50,7 @@ func (l *Leader) linkToCalendar(j *jobState) {
 	if j.calendar != nil {
 		delete(j.calendar.users, j.uid())
 	}
-	if j.calendar = l.state.calendars[scheduleOf(j.spec()).Calendar]; j.calendar != nil && !j.deleted() {
+	if j.calendar = l.state.calendars[j.when().Calendar]; j.calendar != nil && !j.deleted() {
 		j.calendar.users[j.uid()] = j
 	}
 }

@@ -40,7 +40,7 @@ func (l *Leader) Census(now Millis, q CensusQuery) (Census, error) {
 			census.AtLeast = true
 			break
 		}
-		ref := r.job.spec().Ref()
+		ref := r.job.ref()
 		if !everyApp && !slices.Contains(q.Apps, ref.App) || !f.MatchesJob(ref) || !f.MatchesTime(r.scheduledAt.Time()) ||
 			f.Worker != "" && (r.attempts == 0 || !slices.ContainsFunc(r.view().Attempts, func(a job.Attempt) bool { return a.Worker == f.Worker })) {
 			continue

@@ -79,7 +79,7 @@ func (a *app) crewFor(spec *job.Spec, pinned []string, now Millis) *crew {
 
 func (l *Leader) crewOf(r *run) *crew {
 	if pinned := r.particular().Workers; len(pinned) > 0 {
-		return r.job.app.crewFor(r.job.spec(), pinned, l.now)
+		return r.job.app.crewFor(r.job.pattern(), pinned, l.now)
 	}
 	return r.job.crew
 }

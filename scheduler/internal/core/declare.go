@@ -36,7 +36,8 @@ func (j *jobState) noteDeclared(d *subjects.Declared) {
 		digests = slices.DeleteFunc(slices.Clone(j.lineage.Digests), func(digest string) bool { return digest == d.Digest })
 	}
 	digests = append(digests, d.Digest)
-	j.lineage = &lineage{digests[max(len(digests)-rememberedDeclarations, 0):], d.Version}
+	digests = digests[max(len(digests)-rememberedDeclarations, 0):]
+	j.changeRarities(func(r *rarities) { r.lineage = &lineage{digests, d.Version} })
 }
 
 // declaring is one Declaration on its way to a Verdict.
@@ -134,7 +135,7 @@ func (d *declaring) judge(spec *job.Spec) error {
 	}
 	j, definition := d.app.jobs[spec.Name], encoded(spec)
 	digest := strconv.FormatUint(xxhash.Sum64(definition), 36)
-	inForce := j != nil && bytes.Equal(definition, encoded(j.spec()))
+	inForce := j != nil && bytes.Equal(definition, encoded(j.definition.Spec()))
 	if j != nil && j.lineage != nil {
 		if isNews, err := d.weigh(j, digest, inForce); !isNews {
 			return err
@@ -163,9 +164,9 @@ func (d *declaring) weigh(j *jobState, digest string, inForce bool) (isNews bool
 		err = fmt.Errorf("version %d has declared it, and this worker has version %d", past.Version, d.given.Version)
 	case digest == newest:
 		if d.given.Version > past.Version {
-			d.notes = append(d.notes, pendingNote{j.spec().Name, digest})
+			d.notes = append(d.notes, pendingNote{j.definition.Name, digest})
 		}
-		err = fmt.Errorf("%s edited it in revision %d, which stands until the declaration changes", j.revision.Author, j.revision.Number)
+		err = fmt.Errorf("%s edited it in revision %d, which stands until the declaration changes", j.definition.Pattern.Author, j.definition.Number)
 	case d.given.Version > past.Version, inForce, !slices.Contains(past.Digests, digest):
 		return true, nil
 	default:
@@ -186,7 +187,7 @@ func (d *declaring) checkRights(spec *job.Spec) error {
 		return errors.New("a worker can declare only jobs that run a handler: define scripts, commands and HTTP calls in a file")
 	case !slices.Contains(d.given.Handlers, spec.Handler):
 		return fmt.Errorf("this worker has no handler %q", spec.Handler)
-	case j != nil && j.spec().Handler == "":
+	case j != nil && j.pattern().Handler == "":
 		return errors.New("a script, command or HTTP job has this name: rename or delete one of them")
 	case slices.ContainsFunc(parentsOf(spec), func(parent job.Ref) bool { return parent.App != spec.App }):
 		return errors.New("after.jobs: a declared job cannot run after another app's: define it in a file")

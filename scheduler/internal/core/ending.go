@@ -59,9 +59,9 @@ func (l *Leader) concludeIfEnded(r *run) {
 	if !r.ended {
 		return
 	}
-	j, spec := r.job, r.job.spec()
+	j, spec := r.job, r.job.pattern()
 	l.dismiss(r)
-	if r.cause == job.CauseSchedule && scheduleOf(spec).FixedDelay != 0 {
+	if r.cause == job.CauseSchedule && j.when().FixedDelay != 0 {
 		l.replan(j)
 	}
 	l.wakeIfHeld(j)
@@ -73,7 +73,7 @@ func (l *Leader) concludeIfEnded(r *run) {
 
 // retryAt is when the shard may be tried again after this result of its running attempt, or 0 for never.
 func (l *Leader) retryAt(sh *shard, result *subjects.Result) Millis {
-	retry, status := sh.run.job.spec().Retry, result.Status
+	retry, status := sh.run.job.pattern().Retry, result.Status
 	if retry == nil || !status.Failure() || result.Permanent {
 		return 0
 	}
@@ -113,7 +113,7 @@ func (l *Leader) dropForbiddenRetries(r *run) {
 	var forbidden []int
 	for i := range r.shards {
 		sh := &r.shards[i]
-		if sh.status == job.Waiting && len(sh.attempts) > 0 && !mayRetry(r.job.spec().Retry, sh.last().Status, sh.retriesUsed(), sh.cutOff) {
+		if sh.status == job.Waiting && len(sh.attempts) > 0 && !mayRetry(r.job.pattern().Retry, sh.last().Status, sh.retriesUsed(), sh.cutOff) {
 			forbidden = append(forbidden, sh.index)
 		}
 	}

@@ -5,7 +5,7 @@ import "github.com/jetjob/jetjob/subjects"
 // expandParams gives an attempt the job's parameters for its scheduled time. Those of a trigger or
 // a re-run are never expanded.
 func (r *run) expandParams(start *subjects.Start) {
-	if t := r.job.template; t != nil && r.params == nil && t.InParams() {
+	if t := r.job.action().template; t != nil && r.params == nil && t.InParams() {
 		start.Params = t.Params(r.scheduledAt.Time())
 	}
 }
@@ -19,13 +19,13 @@ func (r *run) noteParams(start *subjects.Start) {
 
 // needsWork reports whether the trigger has no Work yet that an attempt of the run can share.
 func (b *triggerBuilder) needsWork(r *run) bool {
-	j := r.job
-	return j.work == 0 || j.template != nil && j.template.InAction() && b.trigger.Work[j.work-1].Starts[0].ScheduledAt != r.scheduledAt
+	j, t := r.job, r.job.action().template
+	return j.work == 0 || t != nil && t.InAction() && b.trigger.Work[j.work-1].Starts[0].ScheduledAt != r.scheduledAt
 }
 
 // expandWork fits a new Work to the run, and returns how much larger that makes it.
 func (r *run) expandWork(work *subjects.Work) (grown int) {
-	t := r.job.template
+	t := r.job.action().template
 	if t == nil {
 		return 0
 	}

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/scheduler/schedule"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -19,25 +18,16 @@ type jobDispatch struct {
 	schedule schedule.Schedule // nil if it has none
 	next     Millis            // the first due time after the cursor; 0 if there is none, or the job is paused
 
-	queue, admitted runList
-	later           runList // the queue of its backfills, which yields to the other
-
-	crew    *crew
-	turn    int64
-	routing *routing
-
-	calendar *calendarState        // nil if its schedule names none
-	template *placeholder.Template // nil if it has no placeholders
-
-	prepared *preparedAction
-	work     int // its place in the trigger that is being built, from 1
+	crew     *crew
+	routing  *routing
+	calendar *calendarState // nil if its schedule names none
 }
 
 // plan compiles the job's schedule and sets its alarm.
 func (l *Leader) plan(j *jobState) (err error) {
 	j.schedule = nil
 	l.linkToCalendar(j)
-	if spec := j.spec().Schedule; spec != nil && !j.deleted() {
+	if spec := j.definition.Schedule; spec != nil && !j.deleted() {
 		j.schedule, err = l.state.compile(*spec, j.anchor, j.pins...)
 	}
 	l.aim(j)
@@ -55,7 +45,7 @@ func (l *Leader) aim(j *jobState) {
 	if j.next = 0; j.later.len > 0 {
 		l.markToAdmit(j) // a backfill may have been waiting for this fire
 	}
-	if j.schedule != nil && j.pause == nil && (j.scheduled == 0 || scheduleOf(j.spec()).FixedDelay == 0) {
+	if j.schedule != nil && j.pause == nil && (j.scheduled == 0 || j.when().FixedDelay == 0) {
 		j.next = subjects.At(j.schedule.Next(j.cursor.Time()))
 	}
 	if j.next == 0 {
@@ -109,7 +99,7 @@ const jitterRoom = 100
 
 // queueFull leaves out the fires that are young enough to be waiting only for their jitter.
 func (l *Leader) queueFull(j *jobState) bool {
-	most, jitter := l.config.MaxWaitingFires, span(scheduleOf(j.spec()).Jitter)
+	most, jitter := l.config.MaxWaitingFires, span(j.when().Jitter)
 	return len(j.fires) >= most && (jitter == 0 || j.fires[most-1].scheduledAt+jitter <= l.now || len(j.fires) >= most*jitterRoom)
 }
 
@@ -136,7 +126,7 @@ func (l *Leader) wakeIfHeld(j *jobState) {
 
 // jitter is how long a fire is held back.
 func (r *run) jitter() Millis {
-	most := span(scheduleOf(r.job.spec()).Jitter)
+	most := span(r.job.when().Jitter)
 	if most <= 0 {
 		return 0
 	}

@@ -13,7 +13,7 @@ func (r *run) flowID() int64 { return cmp.Or(r.particular().Flow, r.id) }
 
 // followEnd lets the steps after a run know how it ended.
 func (l *Leader) followEnd(r *run) {
-	if r.gap != nil || len(l.children)+len(l.state.scopes) == 0 {
+	if r.gap != nil || len(l.children.of)+len(l.state.scopes) == 0 {
 		return
 	}
 	if len(l.childrenOf(r.job)) > 0 || l.state.scopes[subjects.Scope{Flow: r.flowID()}] != nil {
@@ -25,7 +25,7 @@ func (l *Leader) childrenOf(j *jobState) []*jobState {
 	if j.deleted() {
 		return nil
 	}
-	return l.children[j.spec().Ref()]
+	return l.children.of[j.ref()]
 }
 
 // advance records an ended run as its job's step, and decides about the job's children.
@@ -41,7 +41,7 @@ func (l *Leader) advance(j *jobState, ended *job.Run, decide bool) {
 		return
 	}
 	for _, child := range l.childrenOf(j) {
-		sc, after := flow, child.spec().After
+		sc, after := flow, child.pattern().After
 		if after.ByPeriod() {
 			sc = l.openPeriod(child, ended.ScheduledAt)
 			if old, ok := sc.steps[j.uid()]; ok && after.On.Accepts(old.Status) && old.Run != step.Run {
@@ -89,14 +89,14 @@ type parentage struct {
 }
 
 func (l *Leader) parentage(sc *scope, child *jobState) (p parentage) {
-	for _, ref := range parentsOf(child.spec()) {
+	for _, ref := range parentsOf(child.pattern()) {
 		step, ok := sc.steps[l.state.jobNamed(ref).uid()]
 		if !ok || !step.Status.Ended() {
 			p.missing = append(p.missing, ref.String())
 			continue
 		}
 		parent := job.Parent{Job: ref.String(), Run: step.Run, Status: step.Status}
-		if p.ended = append(p.ended, parent); child.spec().After.On.Accepts(step.Status) {
+		if p.ended = append(p.ended, parent); child.pattern().After.On.Accepts(step.Status) {
 			p.met++
 		} else if p.wrong == nil {
 			p.wrong = &parent
@@ -112,7 +112,7 @@ func (l *Leader) decide(sc *scope, child *jobState, cause *job.Run) {
 	if decided && !earlier.Unmet {
 		return
 	}
-	p, anyOne := l.parentage(sc, child), child.spec().After.Wait == job.WaitAny
+	p, anyOne := l.parentage(sc, child), child.pattern().After.Wait == job.WaitAny
 	switch {
 	case p.met > 0 && (anyOne || p.wrong == nil && p.missing == nil):
 		l.startStep(sc, child, p, cause)
@@ -137,7 +137,7 @@ func (l *Leader) skipStep(sc *scope, r *run, reason *job.Reason) {
 }
 
 func (l *Leader) startStep(sc *scope, child *jobState, p parentage, cause *job.Run) {
-	after := child.spec().After
+	after := child.pattern().After
 	from := &subjects.Particulars{Origin: cause.ID, Parents: p.ended, Traceparent: l.belowEnded(cause)}
 	if len(after.Jobs) == 1 {
 		from.Input = outputOf(cause)
@@ -177,7 +177,7 @@ func (l *Leader) overtaken(r *run) bool {
 
 // noteFollowed keeps a late result from changing how a parent ended, now that a step builds on that.
 func (l *Leader) noteFollowed(sc *scope, child *jobState) {
-	for _, ref := range parentsOf(child.spec()) {
+	for _, ref := range parentsOf(child.pattern()) {
 		parent := sc.steps[l.state.jobNamed(ref).uid()]
 		flow := l.state.scopes[subjects.Scope{Flow: cmp.Or(parent.Flow, sc.note.Scope.Flow)}]
 		if flow == nil || !parent.Status.Failure() {

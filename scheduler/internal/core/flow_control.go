@@ -224,8 +224,8 @@ func (l *Leader) Parents(now Millis, req AskParents) ([]job.Parent, error) {
 func (l *Leader) Dependants(now Millis, ref job.Ref) ([]job.Ref, error) {
 	l.now = now
 	refs := []job.Ref{}
-	for _, child := range l.children[ref] {
-		refs = append(refs, child.spec().Ref())
+	for _, child := range l.children.of[ref] {
+		refs = append(refs, child.ref())
 	}
 	return refs, nil
 }

@@ -26,9 +26,9 @@ func (l *Leader) Links(now Millis, from []job.Ref) ([]Link, error) {
 			continue
 		}
 		seen[parent] = true
-		for _, child := range l.children[parent] {
-			if spec := child.spec(); !spec.After.ByPeriod() {
-				links, queue = append(links, Link{parent, spec.Ref(), cmp.Or(spec.After.On, job.OnSuccess)}), append(queue, spec.Ref())
+		for _, child := range l.children.of[parent] {
+			if after := child.pattern().After; !after.ByPeriod() {
+				links, queue = append(links, Link{parent, child.ref(), cmp.Or(after.On, job.OnSuccess)}), append(queue, child.ref())
 			}
 		}
 	}

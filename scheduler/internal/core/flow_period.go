@@ -13,12 +13,12 @@ import (
 const periodLife = 35 * 24 * time.Hour
 
 func (l *Leader) openPeriod(child *jobState, scheduledAt time.Time) *scope {
-	start, end := periodOf(child.spec().After, scheduledAt)
+	start, end := periodOf(child.pattern().After, scheduledAt)
 	key := subjects.Scope{Job: child.uid(), Period: start}
 	if sc := l.state.scopes[key]; sc != nil {
 		return sc
 	}
-	deadline := max(end, l.now) + cmp.Or(span(child.spec().After.Within), end-start)
+	deadline := max(end, l.now) + cmp.Or(span(child.pattern().After.Within), end-start)
 	sc := l.noteScope(subjects.ScopeNote{Scope: key, ScheduledAt: start, Deadline: deadline, KeepUntil: deadline + subjects.Span(periodLife)})
 	l.markToSettle(sc)
 	return sc

@@ -39,7 +39,7 @@ func (l *Leader) skipUndecided(sc *scope) (skipped bool) {
 			continue
 		}
 		for _, child := range l.childrenOf(parent) {
-			belongs := sc.note.Scope.Job == child.uid() || sc.note.Scope.Flow != 0 && !child.spec().After.ByPeriod()
+			belongs := sc.note.Scope.Job == child.uid() || sc.note.Scope.Flow != 0 && !child.pattern().After.ByPeriod()
 			if _, decided := sc.steps[child.uid()]; decided || !belongs {
 				continue
 			}

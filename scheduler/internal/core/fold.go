@@ -30,6 +30,7 @@ func (s *State) FoldEntry(e *subjects.Entry) error {
 			return err
 		}
 	}
+	s.restIdleJobs()
 	return nil
 }
 

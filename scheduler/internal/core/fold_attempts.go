@@ -22,7 +22,7 @@ func (s *State) start(w *worker, t *subjects.Trigger, work *subjects.Work, sh *s
 		r.countUnstarted(-1)
 	}
 	r.attempts++
-	r.jobParams = r.job.spec().Params
+	r.jobParams = r.job.definition.Params
 	r.job.starts++
 	r.job.lastStarted = r.id
 	s.sawID(id)

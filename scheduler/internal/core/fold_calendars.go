@@ -35,7 +35,10 @@ func (s *State) changeCalendar(change *subjects.CalendarChange) {
 	}
 }
 
-func (j *jobState) takeReplan(r *subjects.Replan) { j.cursor, j.pins = max(j.cursor, r.Cursor), r.Pins }
+func (j *jobState) takeReplan(replan *subjects.Replan) {
+	j.cursor = max(j.cursor, replan.Cursor)
+	j.changeRarities(func(r *rarities) { r.pins = replan.Pins })
+}
 
 // sameOccasions reports whether pins that were made for one schedule still hold for another.
 func sameOccasions(a, b *job.Schedule) bool {

@@ -110,6 +110,7 @@ func (s *State) saveBackfill(j *jobState, saved subjects.Backfill) *backfill {
 	if oldest := slices.IndexFunc(j.backfills, (*backfill).over); len(j.backfills) >= keptBackfills && oldest >= 0 {
 		j.backfills = slices.Delete(j.backfills, oldest, oldest+1)
 	}
+	s.activate(j)
 	j.backfills = append(j.backfills, &backfill{Backfill: saved})
 	return j.backfills[len(j.backfills)-1]
 }

@@ -13,50 +13,34 @@ func (s *State) saveApp(spec *job.AppSpec) {
 }
 
 func (s *State) saveJob(at Millis, revision *job.Revision) *jobState {
-	s.facts.Revisions = append(s.facts.Revisions, revision)
-	s.shareSchedule(revision.Spec)
+	definition := s.define(revision)
+	s.facts.Revisions, s.facts.Definitions = append(s.facts.Revisions, revision), append(s.facts.Definitions, definition)
 	j := s.jobs[revision.UID]
 	if j == nil {
-		return s.addJob(&jobState{revision: revision, anchor: at, cursor: at})
+		return s.addJob(&jobState{definition: definition, anchor: at, cursor: at, rarities: &noRarities})
 	}
-	was, now := scheduleOf(j.spec()), scheduleOf(revision.Spec)
+	was, now := j.when(), scheduleOf(revision.Spec)
 	if !sameSchedule(was, now) {
 		j.cursor = max(j.cursor, at)
 	}
 	if !sameOccasions(was, now) {
-		j.pins = nil
+		j.changeRarities(func(r *rarities) { r.pins = nil })
 	}
 	// A fixed delay that ran out while its bounds kept it from firing has no run whose end would restart it.
 	lapsed := now.FixedDelay != 0 && !sameSchedule(was, now) && j.anchor+span(now.FixedDelay) <= j.cursor
 	if lapsed || was.Cron != now.Cron || was.Every != now.Every || was.FixedDelay != now.FixedDelay {
 		j.anchor = j.cursor
 	}
-	j.revision, j.searchable = revision, ""
+	j.definition, j.searchable = definition, ""
 	return j
 }
 
-// shareSchedule lets the many jobs that have the same schedule keep one copy of it. The spec must be the state's own.
-func (s *State) shareSchedule(spec *job.Spec) {
-	const most = 8192
-	if spec.Schedule == nil {
-		return
-	}
-	if shared := s.schedules[*spec.Schedule]; shared != nil {
-		spec.Schedule = shared
-		return
-	}
-	if len(s.schedules) >= most {
-		clear(s.schedules)
-	}
-	s.schedules[*spec.Schedule] = spec.Schedule
-}
-
 func (s *State) addJob(j *jobState) *jobState {
-	j.app = s.appNamed(j.spec().App)
+	j.app, j.activity = s.appNamed(j.pattern().App), &noActivity
 	s.jobs[j.uid()] = j
 	s.sawID(j.uid())
 	if !j.deleted() {
-		j.app.jobs[j.spec().Name] = j
+		j.app.jobs[j.definition.Name] = j
 		j.app.byName.add(j)
 		if j.lineage != nil {
 			j.app.declaredJobs++
@@ -75,14 +59,14 @@ func (s *State) setPause(at Millis, j *jobState, pause *job.Pause) {
 
 // restartDelay makes a fixed delay count from now.
 func (j *jobState) restartDelay(at Millis) {
-	if scheduleOf(j.spec()).FixedDelay != 0 {
+	if j.when().FixedDelay != 0 {
 		j.anchor = max(at, j.cursor)
 	}
 }
 
 func (s *State) deleteJob(j *jobState, by string) {
-	j.deletedBy = cmp.Or(by, "someone")
-	delete(j.app.jobs, j.spec().Name)
+	j.changeRarities(func(r *rarities) { r.deletedBy = cmp.Or(by, "someone") })
+	delete(j.app.jobs, j.definition.Name)
 	if j.lineage != nil {
 		j.app.declaredJobs--
 	}

@@ -121,6 +121,7 @@ func (s *State) endIfDone(at Millis, r *run) {
 
 func (s *State) addRun(r *run) {
 	s.sawID(r.id)
+	s.activate(r.job)
 	s.runs[r.id], r.ended = r, false
 	s.runsByID.insertByID(r)
 	r.job.runs.insertByID(r)

@@ -33,7 +33,7 @@ func (l *Leader) SetGroupPaused(now Millis, req SetGroupPaused) (result job.Grou
 			next[j.pause] = req.applyTo(j.pause, now)
 		}
 		if pause := next[j.pause]; pause != nil && len(pause.Holds) > job.MaxHolds {
-			return result, job.Refuse(job.ErrConflict, "job %s is in %d paused groups, which is the limit: resume one first", j.spec().Ref(), job.MaxHolds)
+			return result, job.Refuse(job.ErrConflict, "job %s is in %d paused groups, which is the limit: resume one first", j.ref(), job.MaxHolds)
 		}
 	}
 	var trail draft
@@ -62,14 +62,14 @@ func groupChange(j *jobState, pause *job.Pause, detailed bool) job.AuditChange {
 	if detailed {
 		return pauseChange(j, pause != nil)
 	}
-	return job.AuditChange{App: j.spec().App, Job: j.spec().Name}
+	return job.AuditChange{App: j.pattern().App, Job: j.definition.Name}
 }
 
 // membersOf includes, for a plain resume, the held jobs that have lost the tag since.
 func (l *Leader) membersOf(req SetGroupPaused) (jobs []*jobState) {
 	for _, a := range l.appsNamed(req.App) {
 		for _, j := range a.sortedJobs() {
-			if req.Has(j.spec()) || !req.Paused && !req.Force && j.pause != nil && slices.ContainsFunc(j.pause.Holds, req.made) {
+			if req.Has(j.pattern()) || !req.Paused && !req.Force && j.pause != nil && slices.ContainsFunc(j.pause.Holds, req.made) {
 				jobs = append(jobs, j)
 			}
 		}
@@ -139,13 +139,13 @@ func (s *State) foldPause(at Millis, change *subjects.PauseChange) error {
 
 // matches needs the filter's Search in lower case.
 func (j *jobState) matches(f *job.Filter) bool {
-	spec := j.spec()
+	spec := j.pattern()
 	if f.Paused != nil && *f.Paused != (j.pause != nil) || f.Owner != "" && f.Owner != spec.Owner ||
 		f.Handler != "" && f.Handler != spec.Handler || !f.Has(spec) {
 		return false
 	}
 	if f.Search != "" && j.searchable == "" {
-		j.searchable = strings.ToLower(strings.Join(append([]string{spec.Ref().String(), spec.Title, spec.Owner, spec.Handler}, spec.Tags...), "\n"))
+		j.searchable = strings.ToLower(strings.Join(append([]string{j.ref().String(), j.definition.Title, spec.Owner, spec.Handler}, spec.Tags...), "\n"))
 	}
 	return strings.Contains(j.searchable, f.Search)
 }

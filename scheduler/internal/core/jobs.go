@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -13,49 +12,20 @@ import (
 func (l *Leader) adopt(j *jobState, absentSince Millis) error {
 	l.equip(j)
 	j.crew.starvedSince = max(absentSince, 1)
-	l.linkToParents(j)
+	l.children.add(j)
 	return l.plan(j)
 }
 
 // equip derives what dispatching needs from the job's current definition.
 func (l *Leader) equip(j *jobState) {
 	if j.crew == nil {
-		j.queue.via, j.later.via, j.admitted.via, j.slow = inStage, inStage, inStage, true
+		j.slow = true
 	} else {
 		j.crew.jobs--
 	}
-	j.crew = j.app.crewFor(j.spec(), nil, l.now)
+	j.crew = j.app.crewFor(j.pattern(), nil, l.now)
 	j.crew.jobs++
-	j.template, _ = placeholder.Parse(j.spec()) // Apply has refused any mistake
 	j.classify()
-}
-
-func parentsOf(spec *job.Spec) (parents []job.Ref) {
-	if spec.After != nil {
-		for _, name := range spec.After.Jobs {
-			if ref, err := job.ParseRef(name); err == nil {
-				parents = append(parents, ref)
-			}
-		}
-	}
-	return parents
-}
-
-func (l *Leader) linkToParents(j *jobState) {
-	if j.deleted() {
-		return
-	}
-	for _, parent := range parentsOf(j.spec()) {
-		l.children[parent] = append(l.children[parent], j)
-	}
-}
-
-func (l *Leader) unlinkFromParents(j *jobState) {
-	for _, parent := range parentsOf(j.spec()) {
-		if l.children[parent] = slices.DeleteFunc(l.children[parent], func(child *jobState) bool { return child == j }); len(l.children[parent]) == 0 {
-			delete(l.children, parent)
-		}
-	}
 }
 
 func (s *State) jobNamed(ref job.Ref) *jobState {
@@ -176,10 +146,10 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 	if err != nil {
 		return struct{}{}, err
 	}
-	if req.Expect != 0 && req.Expect != j.revision.Number {
+	if req.Expect != 0 && req.Expect != j.definition.Number {
 		return struct{}{}, staleRevision(req.Job, j, req.Expect)
 	}
-	if children := l.children[req.Job]; len(children) > 0 {
+	if children := l.children.of[req.Job]; len(children) > 0 {
 		return struct{}{}, job.Refuse(job.ErrConflict, "%s has dependants (%s): delete them or change their `after` first", req.Job, nameSome(children, req.Sight))
 	}
 	l.audit(req.Audit, deletionChange(j))
@@ -189,7 +159,7 @@ func (l *Leader) Delete(now Millis, req Delete) (struct{}, error) {
 
 func (l *Leader) remove(j *jobState, by string) {
 	l.passAll(j, &job.Reason{Code: job.ReasonDeleted, By: by})
-	l.unlinkFromParents(j)
+	l.children.remove(j)
 	l.record(sizeOfFields + textSize(by)).Deleted = &subjects.Deletion{Job: j.uid(), By: by}
 	l.state.deleteJob(j, by)
 	l.changed(j)
@@ -202,7 +172,7 @@ func nameSome(jobs []*jobState, sight Sight) string {
 	const most = 10
 	var names []string
 	for _, j := range jobs[:min(len(jobs), most)] {
-		names = append(names, sight.name(j.spec().Ref()))
+		names = append(names, sight.name(j.ref()))
 	}
 	if len(jobs) > most {
 		names = append(names, "…")

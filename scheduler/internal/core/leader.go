@@ -19,7 +19,7 @@ type Leader struct {
 
 	alarms   alarms
 	tickets  int64 // a rising number for whatever needs an order
-	children map[job.Ref][]*jobState
+	children childTable
 	toAdmit  []*jobState
 	toServe  []*app
 	toSettle []*scope
@@ -29,7 +29,7 @@ type Leader struct {
 // NewLeader opens an epoch on a state that has reached the journal's end, and takes the state over.
 // inboxEnd is the last sequence of the inbox.
 func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Millis) (*Leader, error) {
-	l := &Leader{state: state, config: config, now: now, children: map[job.Ref][]*jobState{}}
+	l := &Leader{state: state, config: config, now: now, children: newChildTable()}
 	absentSince := min(state.lastAt, now)
 
 	// Ids follow the clock, in microseconds, so that they do not repeat even after a restore.
@@ -44,7 +44,7 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	l.alarms.heap = make(minHeap[setAlarm], 0, len(jobs)+len(state.runs))
 	for _, j := range jobs {
 		if err := l.adopt(j, absentSince); err != nil {
-			return nil, fmt.Errorf("job %s: %w", j.spec().Ref(), err)
+			return nil, fmt.Errorf("job %s: %w", j.ref(), err)
 		}
 	}
 	for _, j := range jobs {
@@ -125,6 +125,7 @@ func (l *Leader) Flush(now Millis) Output {
 		l.serve(a, &out)
 	}
 	l.toServe = l.toServe[:0]
+	l.state.restIdleJobs()
 	return out
 }
 

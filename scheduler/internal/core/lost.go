@@ -22,7 +22,7 @@ func (l *Leader) displaced(lost *lostAttempt) bool {
 	if !l.decides(lost) || r.cancelled() {
 		return true
 	}
-	if j.spec().Overlap != job.OverlapAllow && j.lastStarted != r.id {
+	if j.pattern().Overlap != job.OverlapAllow && j.lastStarted != r.id {
 		return true
 	}
 	others := 0

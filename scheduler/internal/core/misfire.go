@@ -9,7 +9,7 @@ import (
 
 // tooLate is the time before which a fire of the job is a misfire, if nobody was there for it.
 func (l *Leader) tooLate(j *jobState) Millis {
-	return l.after(-l.config.MisfireAfter) - span(scheduleOf(j.spec()).Jitter)
+	return l.after(-l.config.MisfireAfter) - span(j.when().Jitter)
 }
 
 // misfire applies the job's policy to its unstarted fires, opened or not, given that no leader or
@@ -25,11 +25,11 @@ func (l *Leader) misfire(j *jobState, absentSince Millis, why job.ReasonCode) {
 	}
 	tooLate := l.tooLate(j)
 	late := max(oldest, absentSince) < tooLate
-	switch j.spec().Misfire {
+	switch j.pattern().Misfire {
 	case job.MisfireAll:
 		j.behind = j.behind || late || why == job.ReasonNoWorker
 		if j.behind {
-			window := cmp.Or(span(j.spec().MisfireWindow), subjects.Span(job.DefaultMisfireWindow))
+			window := cmp.Or(span(j.pattern().MisfireWindow), subjects.Span(job.DefaultMisfireWindow))
 			l.missBefore(j, min(l.now-window, tooLate), job.ReasonWindow)
 		}
 	case job.MisfireSkip:
@@ -46,7 +46,7 @@ func (l *Leader) misfire(j *jobState, absentSince Millis, why job.ReasonCode) {
 // misfireReturned applies the policy to a fire whose trigger spent too long on its way to no one.
 func (l *Leader) misfireReturned(r *run) {
 	j := r.job
-	if policy := j.spec().Misfire; policy == job.MisfireSkip || policy != job.MisfireAll && j.cursor > r.scheduledAt {
+	if policy := j.pattern().Misfire; policy == job.MisfireSkip || policy != job.MisfireAll && j.cursor > r.scheduledAt {
 		l.halt(r, job.Missed, &job.Reason{Code: job.ReasonNoWorker})
 	}
 }
@@ -63,7 +63,7 @@ func (l *Leader) newestDue(j *jobState) Millis {
 func (l *Leader) missBefore(j *jobState, before Millis, why job.ReasonCode) {
 	// The cursor can be past the newest waiting fire, when later ones were skipped. That one still runs.
 	keep := 0
-	if j.spec().Misfire != job.MisfireSkip && j.spec().Misfire != job.MisfireAll && !j.due(l.now) {
+	if j.pattern().Misfire != job.MisfireSkip && j.pattern().Misfire != job.MisfireAll && !j.due(l.now) {
 		keep = 1
 	}
 	for len(j.fires) > keep && j.fires[0].scheduledAt < before {

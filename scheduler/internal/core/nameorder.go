@@ -31,13 +31,13 @@ func (o *nameOrder) jobs() []*jobState {
 	}
 	added := make([]named, len(o.added))
 	for i, j := range o.added {
-		added[i] = named{j.spec().Name, j}
+		added[i] = named{j.definition.Name, j}
 	}
 	slices.SortFunc(added, func(a, b named) int { return strings.Compare(a.name, b.name) })
 
 	rest, merged := o.sorted, make([]*jobState, 0, len(o.sorted)+len(added))
 	for _, next := range added {
-		before, _ := slices.BinarySearchFunc(rest, next.name, func(j *jobState, name string) int { return strings.Compare(j.spec().Name, name) })
+		before, _ := slices.BinarySearchFunc(rest, next.name, func(j *jobState, name string) int { return strings.Compare(j.definition.Name, name) })
 		rest, merged = rest[before:], append(append(merged, rest[:before]...), next.job)
 	}
 	if merged = append(merged, rest...); o.deleted > 0 {

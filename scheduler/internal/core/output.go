@@ -28,19 +28,14 @@ type Output struct {
 	NoWork []To[*subjects.Trigger]
 }
 
-// Listing is what operators have made of a job. Revision is nil once it is deleted.
+// Listing is what operators have made of a job.
 type Listing struct {
-	Ref      job.Ref
-	Revision *job.Revision
-	Pause    *job.Pause
+	Definition *job.Definition
+	Pause      *job.Pause
+	Deleted    bool
 }
 
-func (j *jobState) listing() Listing {
-	if j.deleted() {
-		return Listing{Ref: j.spec().Ref()}
-	}
-	return Listing{j.spec().Ref(), j.revision, j.pause}
-}
+func (j *jobState) listing() Listing { return Listing{j.definition, j.pause, j.deleted()} }
 
 // Listings returns every job, by app and name.
 func (l *Leader) Listings() []Listing {

@@ -59,7 +59,7 @@ func (l *Leader) arrive(r *run) {
 		return
 	}
 	if !r.backfilling() && j.wouldDisplace() {
-		if j.spec().Overlap == job.OverlapSkip {
+		if j.pattern().Overlap == job.OverlapSkip {
 			l.halt(r, job.Skipped, &job.Reason{Code: job.ReasonOverlap, Run: j.blocker().id})
 			return
 		}
@@ -103,13 +103,13 @@ func (j *jobState) blocker() *run {
 
 // wouldDisplace reports whether a run arriving now would be skipped, or would replace another.
 func (j *jobState) wouldDisplace() bool {
-	policy := j.spec().Overlap
+	policy := j.pattern().Overlap
 	return (policy == job.OverlapSkip || policy == job.OverlapReplace) && j.blocker() != nil
 }
 
 // watchDeadline ends an unstarted run that is past its start deadline, or sets its alarm for then.
 func (l *Leader) watchDeadline(r *run) {
-	limit := span(r.job.spec().StartDeadline)
+	limit := span(r.job.pattern().StartDeadline)
 	switch {
 	case limit == 0 || r.attempts > 0 || r.backfilling():
 		l.alarms.clear(&r.alarm)
@@ -122,10 +122,10 @@ func (l *Leader) watchDeadline(r *run) {
 
 // limit is how many runs of the job may be under way.
 func (j *jobState) limit() int32 {
-	if j.spec().Overlap != job.OverlapAllow {
+	if j.pattern().Overlap != job.OverlapAllow {
 		return 1
 	}
-	return int32(min(cmp.Or(j.spec().MaxRunning, math.MaxInt32), math.MaxInt32))
+	return int32(min(cmp.Or(j.pattern().MaxRunning, math.MaxInt32), math.MaxInt32))
 }
 
 func (l *Leader) markToAdmit(j *jobState) {
@@ -223,7 +223,7 @@ func (l *Leader) resumeRuns(j *jobState, lastAt Millis) {
 
 // resumeDeadlines needs the runs of every job to be in place, since a run that it ends can start another job's.
 func (l *Leader) resumeDeadlines(j *jobState) {
-	if j.spec().StartDeadline == 0 {
+	if j.pattern().StartDeadline == 0 {
 		return
 	}
 	for _, r := range slices.Collect(j.runs.forward()) {

@@ -35,7 +35,7 @@ func (l *Leader) releaseShard(sh *shard) {
 	}
 	j := sh.run.job
 	j.turn = max(j.turn, j.app.turn) + 1
-	next := waiter{priority: j.spec().Priority, turn: j.turn, shard: sh}
+	next := waiter{priority: j.pattern().Priority, turn: j.turn, shard: sh}
 	if sh.run.backfilling() {
 		next.priority -= 2*job.MaxPriority + 1 // below every live run
 	}
@@ -49,7 +49,7 @@ func (l *Leader) split(r *run) {
 	if !r.canSplit() {
 		return
 	}
-	spec := r.job.spec()
+	spec := r.job.pattern()
 	split := subjects.Split{Run: r.id, Shards: max(spec.Shards, 1)}
 	if spec.Route == job.RouteBroadcast {
 		workers := l.crewOf(r).workers
@@ -80,7 +80,7 @@ func (l *Leader) place(w waiter) {
 
 func (l *Leader) laneFor(sh *shard) *lane {
 	j, c := sh.run.job, l.crewOf(sh.run)
-	route := j.spec().Route
+	route := j.pattern().Route
 	if route == "" || route == job.RoutePool {
 		return c.pool.of(sh.run)
 	}
@@ -136,7 +136,7 @@ func (l *Leader) reroute(a *app) {
 	for _, w := range waiters {
 		switch r := w.shard.run; {
 		case w.void():
-		case r.job.spec().Route == job.RouteBroadcast && r.canSplit():
+		case r.job.pattern().Route == job.RouteBroadcast && r.canSplit():
 			for i := range r.shards {
 				l.withdraw(&r.shards[i])
 				r.shards[i].ticket = 0
@@ -172,7 +172,7 @@ const slowAfter = Millis(10 * time.Second / time.Millisecond)
 // classify reports whether the job has turned from fast to slow, or back. A deleted job counts as slow,
 // so that no slot is kept for it.
 func (j *jobState) classify() (changed bool) {
-	slow := j.deleted() || span(j.spec().Timeout) > slowAfter || j.usual > slowAfter
+	slow := j.deleted() || span(j.pattern().Timeout) > slowAfter || j.usual > slowAfter
 	if slow == j.slow {
 		return false
 	}

@@ -19,7 +19,7 @@ func (l *Leader) checkPrune(req Apply) (dropped []*jobState, err error) {
 	for _, name := range slices.Sorted(maps.Keys(apps)) {
 		for _, a := range l.appsNamed(name) {
 			for _, j := range a.sortedJobs() {
-				if ref := j.spec().Ref(); !kept[ref] && j.lineage == nil {
+				if ref := j.ref(); !kept[ref] && j.lineage == nil {
 					dropped, doomed[ref] = append(dropped, j), true
 				}
 			}
@@ -32,11 +32,11 @@ func (l *Leader) checkPrune(req Apply) (dropped []*jobState, err error) {
 		}
 	}
 	for _, j := range dropped {
-		orphans := slices.DeleteFunc(slices.Clone(l.children[j.spec().Ref()]), func(child *jobState) bool {
-			return doomed[child.spec().Ref()] || kept[child.spec().Ref()]
+		orphans := slices.DeleteFunc(slices.Clone(l.children.of[j.ref()]), func(child *jobState) bool {
+			return doomed[child.ref()] || kept[child.ref()]
 		})
 		if len(orphans) > 0 {
-			return nil, job.Refuse(job.ErrConflict, "%s would be pruned, and has dependants (%s): keep it in the files, or change their `after` first", j.spec().Ref(), nameSome(orphans, req.Sight))
+			return nil, job.Refuse(job.ErrConflict, "%s would be pruned, and has dependants (%s): keep it in the files, or change their `after` first", j.ref(), nameSome(orphans, req.Sight))
 		}
 	}
 	return dropped, nil
@@ -44,9 +44,9 @@ func (l *Leader) checkPrune(req Apply) (dropped []*jobState, err error) {
 
 func (l *Leader) prune(req Apply, dropped []*jobState) (changes []job.Change) {
 	for _, j := range dropped {
-		changes = append(changes, job.Change{App: j.spec().App, Name: j.spec().Name, Kind: job.Pruned, Revision: j.revision.Number})
+		changes = append(changes, job.Change{App: j.pattern().App, Name: j.definition.Name, Kind: job.Pruned, Revision: j.definition.Number})
 		if !req.DryRun {
-			l.unlinkFromParents(j) // first, so that the end of a parent's run starts none of them
+			l.children.remove(j) // first, so that the end of a parent's run starts none of them
 		}
 	}
 	if !req.DryRun {
@@ -59,7 +59,7 @@ func (l *Leader) prune(req Apply, dropped []*jobState) (changes []job.Change) {
 
 func (d *draft) addPruned(dropped []*jobState) {
 	for _, j := range dropped {
-		c := job.AuditChange{App: j.spec().App, Job: j.spec().Name, FromRevision: j.revision.Number}
+		c := job.AuditChange{App: j.pattern().App, Job: j.definition.Name, FromRevision: j.definition.Number}
 		if d.hasRoom() {
 			c = deletionChange(j)
 		}

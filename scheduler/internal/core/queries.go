@@ -75,7 +75,7 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 		}
 		jobs := a.sortedJobs()
 		if a.spec.Name == q.After.App {
-			i, found := slices.BinarySearchFunc(jobs, q.After.Name, func(j *jobState, name string) int { return cmp.Compare(j.spec().Name, name) })
+			i, found := slices.BinarySearchFunc(jobs, q.After.Name, func(j *jobState, name string) int { return cmp.Compare(j.definition.Name, name) })
 			if jobs = jobs[i:]; found {
 				jobs = jobs[1:]
 			}
@@ -91,7 +91,7 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 
 func (j *jobState) info() job.Info {
 	info := job.Info{
-		App: j.spec().App, Name: j.spec().Name, Revision: *j.revision, Paused: j.pause != nil, Pause: j.pause, Declared: j.lineage != nil,
+		App: j.pattern().App, Name: j.definition.Name, Revision: *j.definition.Revision(), Paused: j.pause != nil, Pause: j.pause, Declared: j.lineage != nil,
 		NextFire: j.next.Time(), Waiting: j.unstarted, Running: int(j.runs.len) - j.unstarted,
 	}
 	if j.gap != nil {
@@ -155,7 +155,7 @@ func (l *Leader) Runs(now Millis, f job.RunFilter) ([]*job.Run, error) {
 		if len(views) == f.Limit {
 			break
 		}
-		if f.Flow != 0 && f.Flow != r.flowID() || !f.MatchesID(r.id) || !f.MatchesJob(r.job.spec().Ref()) || !f.MatchesStatus(r.status()) ||
+		if f.Flow != 0 && f.Flow != r.flowID() || !f.MatchesID(r.id) || !f.MatchesJob(r.job.ref()) || !f.MatchesStatus(r.status()) ||
 			!f.MatchesTime(r.scheduledAt.Time()) || f.Worker != "" && r.attempts == 0 {
 			continue
 		}

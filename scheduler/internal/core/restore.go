@@ -34,12 +34,7 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 		s.changeCalendar(&chunk.Calendars[i])
 	}
 	for _, saved := range chunk.Jobs {
-		s.shareSchedule(saved.Revision.Spec)
-		s.addJob(&jobState{
-			revision: saved.Revision, pause: saved.Pause, deletedBy: saved.DeletedBy, anchor: saved.Anchor, cursor: saved.Cursor,
-			starts: saved.Starts, lastStarted: saved.LastStarted, usual: saved.Usual, failures: saved.Failures, pins: saved.Pins,
-			lineage: saved.Lineage,
-		})
+		s.addJob(saved.restored(s.define(saved.Revision)))
 	}
 	for _, saved := range chunk.Keys {
 		for _, key := range saved.Keys {
@@ -49,7 +44,7 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 	return errors.Join(
 		s.foldFlows(&subjects.Record{Scopes: chunk.Scopes, Steps: chunk.Steps}),
 		each(chunk.Backfills, s.jobs, func(b *subjects.Backfill) int64 { return b.Job }, func(j *jobState, b *subjects.Backfill) {
-			j.backfills = append(j.backfills, &backfill{Backfill: *b})
+			s.saveBackfill(j, *b)
 		}),
 		each(chunk.Runs, s.jobs, func(saved *savedRun) int64 { return saved.Opening.Job }, b.addRun),
 		each(chunk.Attempts, b.runs, func(saved *savedAttempt) int64 { return saved.Run }, addAttempt),

@@ -33,7 +33,7 @@ func (j *jobState) routes() *routing {
 
 // recount finds the running shards that busyover must know of.
 func (rt *routing) recount(j *jobState) {
-	if rt == nil || j.spec().Route != job.RouteBusyover {
+	if rt == nil || j.pattern().Route != job.RouteBusyover {
 		return
 	}
 	rt.holders = nil
@@ -50,7 +50,7 @@ func (rt *routing) recount(j *jobState) {
 // them, except for busyover, where it means none for now.
 func pick(sh *shard, workers []*worker) *worker {
 	j := sh.run.job
-	switch j.spec().Route {
+	switch j.pattern().Route {
 	case job.RouteFirst, job.RouteFailover:
 		return workers[0]
 	case job.RouteLast:
@@ -61,7 +61,7 @@ func pick(sh *shard, workers []*worker) *worker {
 	case job.RouteRandom:
 		return workers[scramble(uint64(sh.run.id), uint64(sh.index)<<32|uint64(len(sh.attempts)))%uint64(len(workers))]
 	case job.RouteHash:
-		return byHash(cmp.Or(sh.run.particular().RouteKey, j.spec().Name), sh.index, workers)
+		return byHash(cmp.Or(sh.run.particular().RouteKey, j.definition.Name), sh.index, workers)
 	case job.RouteLeastFrequent:
 		return j.routes().least(workers, func(u usage) int64 { return u.count })
 	case job.RouteLeastRecent:

@@ -48,8 +48,8 @@ func (l *Leader) Schemas(_ Millis, queries []SchemaQuery) (SchemaAnswer, error) 
 	sets := map[[2]string]int{}
 	for i, q := range queries {
 		if j := l.state.jobNamed(q.Job); j != nil && q.Handler == "" {
-			q.Handler, answer.Jobs[i].Bare = j.spec().Handler, j.spec().Params == nil
-		} else if j != nil && q.Call == CallOf(j.spec()) {
+			q.Handler, answer.Jobs[i].Bare = j.pattern().Handler, j.definition.Params == nil
+		} else if j != nil && q.Call == CallOf(j.definition.Spec()) {
 			continue
 		}
 		a, key := l.state.apps[q.Job.App], [2]string{q.Job.App, q.Handler}

@@ -29,6 +29,8 @@ type Snapshot struct {
 	Steps     []subjects.Step      `json:"steps"`
 
 	Calendars []subjects.CalendarChange `json:"calendars"`
+
+	jobs []jobCopy // in place of Jobs, until they are encoded
 }
 
 type savedJournal struct {
@@ -47,7 +49,6 @@ type savedWorker struct {
 }
 
 type savedJob struct {
-	uid         int64         // to sort by, without a visit to the revision
 	Revision    *job.Revision `json:"definition"`
 	Pause       *job.Pause    `json:"pause,omitempty"`
 	DeletedBy   string        `json:"deleted_by,omitempty"`
@@ -59,6 +60,30 @@ type savedJob struct {
 	Failures    int           `json:"failures,omitempty"`
 	Pins        []job.Pin     `json:"pins,omitempty"`
 	Lineage     *lineage      `json:"declared,omitempty"`
+}
+
+// jobCopy is a savedJob in less room.
+type jobCopy struct {
+	uid                   int64 // to sort by, without a visit to the definition
+	definition            *job.Definition
+	pause                 *job.Pause
+	rarities              *rarities
+	anchor, cursor, usual Millis
+	starts, lastStarted   int64
+	failures              int
+}
+
+func (c *jobCopy) saved() *savedJob {
+	rare := c.rarities
+	return &savedJob{c.definition.Revision(), c.pause, rare.deletedBy, c.anchor, c.cursor, c.starts, c.lastStarted, c.usual, c.failures, rare.pins, rare.lineage}
+}
+
+func (saved *savedJob) restored(definition *job.Definition) *jobState {
+	rare := rarities{saved.DeletedBy, saved.Lineage, saved.Pins}
+	return &jobState{
+		definition: definition, pause: saved.Pause, rarities: rare.kept(), anchor: saved.Anchor, cursor: saved.Cursor,
+		starts: saved.Starts, lastStarted: saved.LastStarted, usual: saved.Usual, failures: saved.Failures,
+	}
 }
 
 type savedRun struct {
@@ -138,10 +163,10 @@ func (s *State) Snapshot() *Snapshot {
 			forgotten[r.job.uid()] = r.job
 		}
 	}
-	snap.Jobs = make([]savedJob, 0, len(s.jobs)+len(forgotten))
+	snap.jobs = make([]jobCopy, 0, len(s.jobs)+len(forgotten))
 	for _, jobs := range []map[int64]*jobState{s.jobs, forgotten} {
 		for _, j := range jobs {
-			snap.Jobs = append(snap.Jobs, savedJob{j.uid(), j.revision, j.pause, j.deletedBy, j.anchor, j.cursor, j.starts, j.lastStarted, j.usual, j.failures, j.pins, j.lineage})
+			snap.jobs = append(snap.jobs, jobCopy{j.uid(), j.definition, j.pause, j.rarities, j.anchor, j.cursor, j.usual, j.starts, j.lastStarted, j.failures})
 			for _, b := range j.backfills {
 				snap.Backfills = append(snap.Backfills, b.Backfill)
 			}
@@ -190,14 +215,14 @@ func (snap *Snapshot) addRun(r *run) {
 
 // Encode hands over the snapshot as chunks, each a JSON message of its own. Equal states give equal chunks.
 func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
-	slices.SortFunc(snap.Jobs, func(a, b savedJob) int { return cmp.Compare(a.uid, b.uid) })
+	slices.SortFunc(snap.jobs, func(a, b jobCopy) int { return cmp.Compare(a.uid, b.uid) })
 	slices.SortFunc(snap.Backfills, func(a, b subjects.Backfill) int { return cmp.Compare(a.ID, b.ID) })
 	// In this order, nothing refers to what comes after it.
 	encodeList(&err, store, "journal", snap.Journal)
 	encodeList(&err, store, "apps", snap.Apps)
 	encodeList(&err, store, "workers", snap.Workers)
 	encodeList(&err, store, "calendars", snap.Calendars)
-	encodeList(&err, store, "jobs", snap.Jobs)
+	encodeListAs(&err, store, "jobs", snap.jobs, (*jobCopy).saved)
 	encodeList(&err, store, "runs", snap.Runs)
 	encodeList(&err, store, "attempts", snap.Attempts)
 	encodeList(&err, store, "shards", snap.Shards)
@@ -209,22 +234,26 @@ func (snap *Snapshot) Encode(store func(chunk []byte) error) (err error) {
 	return err
 }
 
-// encodeList does nothing once *err is set.
 func encodeList[T any](err *error, store func([]byte) error, name string, items []T) {
+	encodeListAs(err, store, name, items, func(item *T) *T { return item })
+}
+
+// encodeListAs does nothing once *err is set.
+func encodeListAs[T, Saved any](err *error, store func([]byte) error, name string, items []T, saved func(*T) *Saved) {
 	var chunk []byte
 	closeChunk := func() {
-		if chunk != nil && *err == nil {
+		if len(chunk) > 0 && *err == nil {
 			*err = store(append(chunk[:len(chunk)-1], "]}"...))
 		}
-		chunk = nil
 	}
 	for i := 0; i < len(items) && *err == nil; i++ {
 		var item []byte
-		if item, *err = subjects.Marshal(&items[i]); len(chunk)+len(item) >= subjects.MaxMessageBytes {
+		if item, *err = subjects.Marshal(saved(&items[i])); len(chunk)+len(item) >= subjects.MaxMessageBytes {
 			closeChunk()
+			chunk = make([]byte, 0, subjects.MaxMessageBytes+1)
 		}
-		if chunk == nil {
-			chunk = fmt.Appendf(nil, `{"v":%d,%q:[`, subjects.Version, name)
+		if len(chunk) == 0 {
+			chunk = fmt.Appendf(chunk, `{"v":%d,%q:[`, subjects.Version, name)
 		}
 		chunk = append(append(chunk, item...), ',')
 	}

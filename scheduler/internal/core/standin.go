@@ -73,7 +73,7 @@ func (l *Leader) tellTurn(w *worker, list bool) {
 }
 
 func inheritance(sh *shard) subjects.Work {
-	r, spec, attempt := sh.run, sh.run.job.spec(), sh.last()
+	r, spec, attempt := sh.run, sh.run.job.definition.Spec(), sh.last()
 	return subjects.Work{
 		Job: spec.Name, UID: r.job.uid(), XXLJobID: spec.XXLJobID, Revision: attempt.Revision, Handler: spec.HandlerName(),
 		Starts: []subjects.Start{{

@@ -30,9 +30,13 @@ type State struct {
 	lost     lostTable
 	scopes   map[subjects.Scope]*scope
 
+	active   []*jobState // those that have an activity of their own
+	restedAt Millis
+
 	gaps      map[int64]struct{} // the uids of the jobs that have one
 	calendars map[string]*calendarState
-	schedules map[job.Schedule]*job.Schedule // see shareSchedule
+	schedules sharer[job.Schedule, job.Schedule]
+	patterns  sharer[string, job.Pattern] // by their JSON
 
 	staged []subjects.Record // of entries whose continuation has not come yet
 	facts  subjects.Facts    // since they were last taken
@@ -52,7 +56,8 @@ func NewState() *State {
 
 		gaps:      map[int64]struct{}{},
 		calendars: map[string]*calendarState{},
-		schedules: map[job.Schedule]*job.Schedule{},
+		schedules: sharer[job.Schedule, job.Schedule]{},
+		patterns:  sharer[string, job.Pattern]{},
 	}
 }
 
@@ -121,37 +126,6 @@ func (a *app) workerWithID(id string) *worker {
 	}
 	return w
 }
-
-type jobState struct {
-	app        *app
-	revision   *job.Revision
-	pause      *job.Pause
-	deletedBy  string
-	lineage    *lineage // nil unless workers have declared it
-	searchable string   // made when it is first searched
-
-	anchor Millis    // what every and fixed_delay count from
-	cursor Millis    // every due time up to here is accounted for
-	pins   []job.Pin // fires that an edit of its calendar could not move
-
-	runs      runList // live, by id
-	fires     []*run  // the scheduled runs that have not started, oldest first
-	gap       *run    // the record of due times that did not run, while it can still grow
-	unstarted int
-	scheduled int         // live runs that its schedule made
-	backfills []*backfill // oldest first
-
-	starts      int64  // attempts ever handed out
-	lastStarted int64  // the run of the latest
-	usual       Millis // a moving average of how long they take
-	failures    int    // failed runs in a row
-
-	jobDispatch
-}
-
-func (j *jobState) spec() *job.Spec { return j.revision.Spec }
-func (j *jobState) uid() int64      { return j.revision.UID }
-func (j *jobState) deleted() bool   { return j.deletedBy != "" }
 
 type run struct {
 	id          int64

@@ -50,7 +50,7 @@ func (l *Leader) checkSubmit(triggers []job.Trigger, traceparent string) ([]*job
 	var added *load
 	for i := range triggers {
 		t := &triggers[i]
-		if ref := (job.Ref{App: t.App, Name: t.Job}); j == nil || j.spec().Ref() != ref {
+		if ref := (job.Ref{App: t.App, Name: t.Job}); j == nil || j.ref() != ref {
 			var err error
 			if j, err = l.state.needJob(ref); err != nil {
 				return nil, &job.ItemError{Index: i, Err: err}
@@ -105,7 +105,7 @@ func (l *Leader) checkRerun(req *Rerun) (*jobState, error) {
 	if err != nil {
 		return nil, err
 	}
-	if after, p := j.spec().After, &req.Particulars; after != nil && after.FanOut && !p.FanOut && p.Parents != nil {
+	if after, p := j.pattern().After, &req.Particulars; after != nil && after.FanOut && !p.FanOut && p.Parents != nil {
 		return nil, job.Refuse(job.ErrConflict, "run %d got no items to fan out over: run its parent again, or mark it as succeeded", p.Origin)
 	}
 	return j, l.checkRoom(j.app, 1, weigh(req.Params, &req.Particulars))

@@ -20,7 +20,7 @@ func (l *Leader) Roster(_ Millis, _ struct{}) ([]*job.Revision, error) {
 	roster := make([]*job.Revision, 0, len(l.state.jobs))
 	for _, j := range l.state.jobs {
 		if !j.deleted() {
-			roster = append(roster, j.revision)
+			roster = append(roster, j.definition.Revision())
 		}
 	}
 	return roster, nil
@@ -61,7 +61,7 @@ func (l *Leader) Survey(now Millis, uids []int64) ([]Sighting, error) {
 		if j.gap != nil && j.gap.halt.Status == job.Missed {
 			s.Gap = j.gap.view()
 		}
-		if j.admitted.len > 0 && j.spec().Alerts.Over(j.app.spec.Alerts).RunningLongerThan != nil {
+		if j.admitted.len > 0 && j.pattern().Alerts.Over(j.app.spec.Alerts).RunningLongerThan != nil {
 			s.Longest = j.longestRunning()
 		}
 		if j.calendar != nil {

@@ -3,17 +3,18 @@ package core
 import (
 	"errors"
 	"fmt"
+	"reflect"
 )
 
 func (l *Leader) checkJob(j *jobState) error {
 	if _, listed := l.state.gaps[j.uid()]; listed != (j.gap != nil) {
-		return fmt.Errorf("job %s is wrongly listed among the gaps, or missing there", j.spec().Ref())
+		return fmt.Errorf("job %s is wrongly listed among the gaps, or missing there", j.ref())
 	}
 	if j.next != 0 && !j.alarmSet() && (!j.behind || int(j.queue.len+j.admitted.len)+len(j.fires) == 0) {
-		return fmt.Errorf("job %s has a next fire and no alarm", j.spec().Ref())
+		return fmt.Errorf("job %s has a next fire and no alarm", j.ref())
 	}
 	if j.queue.len > 0 && j.admitted.len < j.limit() {
-		return fmt.Errorf("job %s has room and a queue", j.spec().Ref())
+		return fmt.Errorf("job %s has room and a queue", j.ref())
 	}
 	return nil
 }
@@ -35,6 +36,9 @@ func (l *Leader) checkScopes() error {
 // It holds after a Flush.
 func (l *Leader) Recount() error {
 	type tally struct{ unstarted, running, submitted, offered, slowBusy, fastJobs, inLanes int }
+	if !reflect.ValueOf(noActivity).IsZero() || !reflect.ValueOf(noRarities).IsZero() {
+		return errors.New("a part that jobs share has been written to")
+	}
 	counted, faults := map[*app]*tally{}, []error{l.checkScopes()}
 	for _, a := range l.state.apps {
 		counted[a] = &tally{}

@@ -101,7 +101,7 @@ func (l *Leader) auditApply(req Apply, edits []edit, dropped []*jobState) {
 		if d.hasRoom() {
 			paused := e.job != nil && e.job.pause != nil
 			if e.job != nil {
-				c.Before = stateOf(e.job.spec(), paused)
+				c.Before = stateOf(e.job.definition.Spec(), paused)
 			}
 			if e.paused != nil {
 				paused = *e.paused
@@ -137,15 +137,15 @@ func pauseChange(j *jobState, paused bool) job.AuditChange {
 	type state struct {
 		Paused bool `json:"paused"`
 	}
-	return job.AuditChange{App: j.spec().App, Job: j.spec().Name, Before: encoded(state{j.pause != nil}), After: encoded(state{paused})}
+	return job.AuditChange{App: j.pattern().App, Job: j.definition.Name, Before: encoded(state{j.pause != nil}), After: encoded(state{paused})}
 }
 
 func deletionChange(j *jobState) job.AuditChange {
-	return job.AuditChange{App: j.spec().App, Job: j.spec().Name, FromRevision: j.revision.Number, Before: stateOf(j.spec(), j.pause != nil)}
+	return job.AuditChange{App: j.pattern().App, Job: j.definition.Name, FromRevision: j.definition.Number, Before: stateOf(j.definition.Spec(), j.pause != nil)}
 }
 
 func runChange(r *run) job.AuditChange {
-	return job.AuditChange{App: r.job.spec().App, Job: r.job.spec().Name, Run: r.id}
+	return job.AuditChange{App: r.job.pattern().App, Job: r.job.definition.Name, Run: r.id}
 }
 
 // auditSubmit counts the new runs of each job. The runs themselves hold their parameters.
@@ -167,7 +167,7 @@ func (l *Leader) auditSubmit(request *job.AuditEntry, jobs []*jobState, receipts
 			var known bool
 			if at, known = places[j]; !known {
 				at, places[j] = len(changes), len(changes)
-				changes = append(changes, job.AuditChange{App: j.spec().App, Job: j.spec().Name, Run: receipts[i].Run})
+				changes = append(changes, job.AuditChange{App: j.pattern().App, Job: j.definition.Name, Run: receipts[i].Run})
 			}
 			last = j
 		}

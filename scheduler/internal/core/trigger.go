@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 
+	"github.com/jetjob/jetjob/scheduler/placeholder"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -57,12 +58,12 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 }
 
 func (b *triggerBuilder) newWork(j *jobState) (work subjects.Work, size int) {
-	spec := j.spec()
+	d, spec := j.definition, j.pattern()
 	work = subjects.Work{
-		Job: spec.Name, UID: j.uid(), Revision: j.revision.Number, Handler: spec.HandlerName(),
-		Timeout: span(spec.Timeout), Params: spec.Params, XXLJobID: spec.XXLJobID,
+		Job: d.Name, UID: j.uid(), Revision: d.Number, Handler: spec.HandlerName(),
+		Timeout: span(spec.Timeout), Params: d.Params, XXLJobID: spec.XXLJobID,
 	}
-	size = sizeOfFields + len(spec.Name) + textSize(work.Handler) + len(spec.Params)
+	size = sizeOfFields + len(d.Name) + textSize(work.Handler) + len(d.Params)
 	if spec.Handler != "" {
 		return work, size
 	}
@@ -82,26 +83,28 @@ func (b *triggerBuilder) finish() {
 
 // preparedAction is a revision's action, ready to send.
 type preparedAction struct {
-	of            *job.Revision
+	of            *job.Definition
 	whole, byHash *subjects.Action
 	size          int
+	template      *placeholder.Template // nil if the job has no placeholders
 }
 
 // minHashedScript is the size from which a worker is asked to keep a script.
 const minHashedScript = 1 << 10
 
 func (j *jobState) action() *preparedAction {
-	if j.prepared != nil && j.prepared.of == j.revision {
+	if j.prepared != nil && j.prepared.of == j.definition {
 		return j.prepared
 	}
-	spec := j.spec()
-	p := &preparedAction{of: j.revision, whole: &subjects.Action{Script: spec.Script, Command: spec.Command, HTTP: spec.HTTP, Secrets: spec.Secrets}}
+	spec := j.definition.Spec()
+	p := &preparedAction{of: j.definition, whole: &subjects.Action{Script: spec.Script, Command: spec.Command, HTTP: spec.HTTP, Secrets: spec.Secrets}}
 	if spec.Script != nil && len(spec.Script.Source) >= minHashedScript {
 		sum := sha256.Sum256([]byte(spec.Script.Source))
 		p.whole.ScriptHash = hex.EncodeToString(sum[:16])
 		p.byHash = &subjects.Action{Script: &job.Script{Lang: spec.Script.Lang}, ScriptHash: p.whole.ScriptHash, Secrets: spec.Secrets}
 	}
 	p.size = len(encoded(p.whole))
+	p.template, _ = placeholder.Parse(spec) // Apply has refused any mistake
 	j.prepared = p
 	return p
 }

@@ -16,7 +16,7 @@ const (
 func (r *run) view() *job.Run {
 	p := r.particular()
 	v := &job.Run{
-		ID: r.id, App: r.job.app.spec.Name, Job: r.job.spec().Name, JobUID: r.job.uid(),
+		ID: r.id, App: r.job.app.spec.Name, Job: r.job.definition.Name, JobUID: r.job.uid(),
 		Status: r.status(), Cause: r.cause, By: r.by, Origin: p.Origin,
 		ScheduledAt: r.scheduledAt.Time(), CreatedAt: r.createdAt.Time(),
 		Params: r.params, Input: p.Input, RouteKey: p.RouteKey, Workers: p.Workers, Only: p.Only,

@@ -10,7 +10,6 @@ import (
 	"github.com/jetjob/jetjob/kvstore"
 	"github.com/jetjob/jetjob/scheduler/internal/core"
 	"github.com/jetjob/jetjob/subjects"
-	"github.com/jetjob/jetjob/subjects/job"
 )
 
 // mirror keeps the buckets that people read in step with the leader: it lists the jobs, and takes
@@ -21,25 +20,19 @@ type mirror struct {
 	all  []core.Listing // as the term began, by app and name
 
 	mu       sync.Mutex
-	jobs     map[job.Ref]listed // to write
+	jobs     map[int64]core.Listing // to write, by uid
 	departed []core.Address
 }
 
-// listed has no revision if the job is gone.
-type listed struct {
-	revision *job.Revision
-	pause    *job.Pause
-}
-
 func newMirror(e *Engine, all []core.Listing) *mirror {
-	return &mirror{Engine: e, wake: make(chan struct{}, 1), all: all, jobs: map[job.Ref]listed{}}
+	return &mirror{Engine: e, wake: make(chan struct{}, 1), all: all, jobs: map[int64]core.Listing{}}
 }
 
 func (m *mirror) update(listings []core.Listing) {
 	if len(listings) > 0 {
 		m.change(func() {
 			for _, listing := range listings {
-				m.jobs[listing.Ref] = listed{listing.Revision, listing.Pause}
+				m.jobs[listing.Definition.UID] = listing
 			}
 		})
 	}
@@ -61,20 +54,16 @@ func (m *mirror) change(edit func()) {
 	}
 }
 
-func (m *mirror) take() (map[job.Ref]listed, []core.Address) {
+func (m *mirror) take() (map[int64]core.Listing, []core.Address) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	jobs, departed := m.jobs, m.departed
-	m.jobs, m.departed = map[job.Ref]listed{}, nil
+	m.jobs, m.departed = map[int64]core.Listing{}, nil
 	return jobs, departed
 }
 
 func (m *mirror) run(ctx context.Context) error {
-	for _, listing := range m.outdated(ctx) {
-		if !m.insist(ctx, listing.Ref, listed{listing.Revision, listing.Pause}) {
-			return nil
-		}
-	}
+	m.mend(ctx)
 	for {
 		select {
 		case <-m.wake:
@@ -85,58 +74,72 @@ func (m *mirror) run(ctx context.Context) error {
 		for _, w := range departed {
 			_ = m.registry.Remove(ctx, w.App, w.Worker) // or it expires
 		}
-		for ref, listing := range jobs {
-			if !m.insist(ctx, ref, listing) {
-				return nil
+		// Deletions go first, since a new job may have taken the name.
+		for _, deleted := range []bool{true, false} {
+			for _, listing := range jobs {
+				if listing.Deleted == deleted {
+					m.insist(ctx, keyOf(listing), listing)
+				}
 			}
 		}
 	}
 }
 
-// outdated finds what the bucket has wrong of the jobs as the term began.
-func (m *mirror) outdated(ctx context.Context) (wrong []core.Listing) {
+func keyOf(listing core.Listing) string {
+	ref := listing.Definition.Ref()
+	return ref.App + "." + ref.Name
+}
+
+// mend writes what the bucket has wrong of the jobs as the term began.
+func (m *mirror) mend(ctx context.Context) {
+	all := m.all
+	m.all = nil
+	right, strays := m.compare(ctx, all)
+	for _, key := range strays {
+		m.insist(ctx, key, core.Listing{Deleted: true})
+	}
+	for i, listing := range all {
+		if !right[i] {
+			m.insist(ctx, keyOf(listing), listing)
+		}
+	}
+}
+
+// compare tells which of the listings the bucket has right, and which of its keys name no job.
+func (m *mirror) compare(ctx context.Context, all []core.Listing) (right []bool, strays []string) {
 	ctx, done := context.WithCancel(ctx)
 	defer done()
-	all, right := m.all, make([]bool, len(m.all))
-	m.all = nil
+	right = make([]bool, len(all))
 	_ = m.listings.Watch(ctx, func(stored kvstore.Entry[subjects.Listing]) {
 		app, name, _ := strings.Cut(stored.Key, ".")
-		i, exists := slices.BinarySearchFunc(all, job.Ref{App: app, Name: name}, func(l core.Listing, ref job.Ref) int {
-			return cmp.Or(strings.Compare(l.Ref.App, ref.App), strings.Compare(l.Ref.Name, ref.Name))
+		i, exists := slices.BinarySearchFunc(all, name, func(l core.Listing, name string) int {
+			ref := l.Definition.Ref()
+			return cmp.Or(strings.Compare(ref.App, app), strings.Compare(ref.Name, name))
 		})
 		if exists {
 			has, want := &stored.Value, all[i]
-			right[i] = has.UID == want.Revision.UID && has.Number == want.Revision.Number &&
+			right[i] = has.UID == want.Definition.UID && has.Number == want.Definition.Number &&
 				(has.Pause == nil && want.Pause == nil || has.Pause != nil && want.Pause != nil && has.Pause.At.Equal(want.Pause.At))
 		} else if !stored.Deleted {
-			wrong = append(wrong, core.Listing{Ref: job.Ref{App: app, Name: name}})
+			strays = append(strays, stored.Key)
 		}
 	}, done) // it ends with ctx
-	for i, listing := range all {
-		if !right[i] {
-			wrong = append(wrong, listing)
-		}
-	}
-	return wrong
+	return right, strays
 }
 
-// insist reports false if ctx ends first.
-func (m *mirror) insist(ctx context.Context, ref job.Ref, listing listed) bool {
-	key := strings.TrimSuffix(ref.App+"."+ref.Name, ".") // a stray one may have no dot
-	for m.write(ctx, key, listing) != nil {
-		if !pause(ctx, storeTimeout) {
-			return false
-		}
+// insist gives up only when ctx ends.
+func (m *mirror) insist(ctx context.Context, key string, listing core.Listing) {
+	for ctx.Err() == nil && m.write(ctx, key, listing) != nil {
+		pause(ctx, storeTimeout)
 	}
-	return true
 }
 
-func (m *mirror) write(ctx context.Context, key string, listing listed) error {
+func (m *mirror) write(ctx context.Context, key string, listing core.Listing) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	if listing.revision == nil {
+	if listing.Deleted {
 		return m.listings.Delete(ctx, key)
 	}
-	_, err := m.listings.Put(ctx, key, subjects.Listing{Header: subjects.Current, Revision: *listing.revision, Paused: listing.pause != nil, Pause: listing.pause})
+	_, err := m.listings.Put(ctx, key, subjects.Listing{Header: subjects.Current, Revision: *listing.Definition.Revision(), Paused: listing.Pause != nil, Pause: listing.Pause})
 	return err
 }
