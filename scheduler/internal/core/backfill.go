@@ -44,7 +44,7 @@ func (b *backfill) unrolling() bool { return !b.Cancelled && b.Opened < b.Total 
 
 // backfillingBy lists the jobs with a backfill that has yet to ask a calendar, which they themselves may no longer use.
 func (s *State) backfillingBy(calendar string) (jobs []*jobState) {
-	for _, j := range s.jobs {
+	for _, j := range s.active {
 		if !j.deleted() && slices.ContainsFunc(j.backfills, func(b *backfill) bool { return b.unrolling() && b.Schedule.Calendar == calendar }) {
 			jobs = append(jobs, j)
 		}
@@ -146,6 +146,12 @@ func (l *Leader) saveBackfill(j *jobState, saved subjects.Backfill) *backfill {
 	return l.state.saveBackfill(j, saved)
 }
 
+func (l *Leader) recordCancelled(j *jobState, b *backfill) {
+	cancelled := b.Backfill
+	cancelled.Cancelled = true
+	l.saveBackfill(j, cancelled)
+}
+
 // unroll opens the next runs of the job's backfills, as far as their limits allow.
 func (l *Leader) unroll(j *jobState) {
 	for _, b := range j.backfills {
@@ -184,9 +190,7 @@ func (l *Leader) CancelBackfill(now Millis, req CancelBackfill) (job.Backfill, e
 		return job.Backfill{}, job.Refuse(job.ErrNotFound, "job %s has no backfill %d", req.Job, req.ID)
 	}
 	if !b.over() {
-		cancelled := b.Backfill
-		cancelled.Cancelled = true
-		l.saveBackfill(j, cancelled)
+		l.recordCancelled(j, b)
 		l.audit(req.Audit, backfillChange(j, b))
 	}
 	for _, r := range slices.Collect(j.runs.forward()) {

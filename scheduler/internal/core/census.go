@@ -31,11 +31,8 @@ type Census struct {
 func (l *Leader) Census(now Millis, q CensusQuery) (Census, error) {
 	l.look(now)
 	census, f := Census{RunCounts: job.RunCounts{ByStatus: map[job.Status]int64{}}}, &q.Filter
-	list, seen, everyApp := &l.state.runsByID, 0, slices.Contains(q.Apps, "")
-	if j := l.state.jobNamed(job.Ref{App: f.App, Name: f.Job}); j != nil {
-		list = &j.runs
-	}
-	for r := range list.forward() {
+	seen, everyApp := 0, slices.Contains(q.Apps, "")
+	for r := range l.state.runsFor(f).forward() {
 		if seen++; seen > maxCensus {
 			census.AtLeast = true
 			break

@@ -144,8 +144,6 @@ func (c *crew) whyStarved(a *app) *job.Reason {
 	default:
 		slices.Sort(handlers)
 		handlers = slices.Compact(handlers)
-		return &job.Reason{Code: job.ReasonHandler, Text: c.handler, Names: handlers[:min(len(handlers), maxNamedHandlers)]}
+		return &job.Reason{Code: job.ReasonHandler, Text: c.handler, Names: handlers[:min(len(handlers), maxReasonNames)]}
 	}
 }
-
-const maxNamedHandlers = 20

@@ -16,10 +16,13 @@ func (l *Leader) halt(r *run, status job.Status, reason *job.Reason, only ...int
 			l.withdraw(&r.shards[i])
 		}
 	}
-	h := subjects.Halt{Run: r.id, Status: status, Reason: reason, Only: only}
-	recordItem(l, reasonSize(reason)+6*len(only), func(rec *subjects.Record) *[]subjects.Halt { return &rec.Halted }, h)
-	l.state.halt(l.now, r, h)
+	l.recordHalt(r, subjects.Halt{Run: r.id, Status: status, Reason: reason, Only: only})
 	l.concludeIfEnded(r)
+}
+
+func (l *Leader) recordHalt(r *run, h subjects.Halt) {
+	recordItem(l, reasonSize(h.Reason)+6*len(h.Only), func(rec *subjects.Record) *[]subjects.Halt { return &rec.Halted }, h)
+	l.state.halt(l.now, r, h)
 }
 
 // cancel halts the run, and has its running attempts stopped. It ends when they have.

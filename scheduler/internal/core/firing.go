@@ -105,7 +105,7 @@ func (l *Leader) queueFull(j *jobState) bool {
 
 func (l *Leader) fire(j *jobState) {
 	id, due := l.newID(), j.next
-	rec := l.recordLike(20, func(rec *subjects.Record) bool {
+	rec := l.recordLike(sizeOfID, func(rec *subjects.Record) bool {
 		return rec.Fired != nil && rec.Fired.Due == due && rec.Fired.Run+int64(len(rec.Fired.Jobs)) == id
 	})
 	if rec.Fired == nil {

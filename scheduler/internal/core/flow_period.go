@@ -25,19 +25,14 @@ func (l *Leader) openPeriod(child *jobState, scheduledAt time.Time) *scope {
 }
 
 func periodOf(after *job.After, t time.Time) (start, end Millis) {
-	zone, err := zoneOf(after)
-	if err != nil {
-		panic(err) // Apply has checked it
-	}
-	t = t.In(zone)
+	t = t.In(must(zoneOf(after)))
 	if after.Match == job.MatchHour {
 		start = subjects.At(t.Truncate(time.Minute).Add(-time.Duration(t.Minute()) * time.Minute))
 		return start, start + subjects.Span(time.Hour)
 	}
 	year, month, day := t.Date()
 	midnight := func(day int) Millis {
-		instant, _ := schedule.Instant(job.Schedule{Zone: after.Zone}, time.Date(year, month, day, 0, 0, 0, 0, time.UTC)) // the zone is known
-		return subjects.At(instant)
+		return subjects.At(must(schedule.Instant(job.Schedule{Zone: after.Zone}, time.Date(year, month, day, 0, 0, 0, 0, time.UTC))))
 	}
 	return midnight(day), midnight(day + 1)
 }

@@ -45,7 +45,7 @@ func (l *Leader) skipUndecided(sc *scope) (skipped bool) {
 			}
 			if p := l.parentage(sc, child); p.missing != nil {
 				r := l.openStep(sc, child, &subjects.Particulars{Origin: step.Run, Parents: p.ended})
-				l.skipStep(sc, r, &job.Reason{Code: job.ReasonParentAbsent, Names: p.missing[:min(len(p.missing), maxNamedHandlers)]})
+				l.skipStep(sc, r, &job.Reason{Code: job.ReasonParentAbsent, Names: p.missing[:min(len(p.missing), maxReasonNames)]})
 				skipped = true
 			}
 		}

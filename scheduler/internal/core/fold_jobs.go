@@ -49,6 +49,10 @@ func (s *State) addJob(j *jobState) *jobState {
 	return j
 }
 
+func (s *State) foldPause(at Millis, change *subjects.PauseChange) error {
+	return each(append([]int64{change.Job}, change.Also...), s.jobs, itself, func(j *jobState, _ *int64) { s.setPause(at, j, change.Pause) })
+}
+
 func (s *State) setPause(at Millis, j *jobState, pause *job.Pause) {
 	j.pause = pause
 	if pause == nil {

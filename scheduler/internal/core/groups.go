@@ -2,7 +2,6 @@ package core
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -37,6 +36,9 @@ func (l *Leader) SetGroupPaused(now Millis, req SetGroupPaused) (result job.Grou
 		}
 	}
 	var trail draft
+	if req.Audit != nil {
+		trail.entry = *req.Audit
+	}
 	for _, j := range jobs {
 		was, pause := j.pause, next[j.pause]
 		if (was == nil) != (pause == nil) {
@@ -50,9 +52,6 @@ func (l *Leader) SetGroupPaused(now Millis, req SetGroupPaused) (result job.Grou
 		}
 	}
 	if req.Audit != nil {
-		entry := *req.Audit
-		entry.Changes, entry.Omitted, entry.OmittedApps = trail.entry.Changes, trail.entry.Omitted, trail.entry.OmittedApps
-		trail.entry = entry
 		l.file(&trail)
 	}
 	return result, nil
@@ -121,7 +120,6 @@ func (l *Leader) recordPause(j *jobState, pause *job.Pause) {
 			size += textSize(hold.App, hold.Tag, hold.By, hold.Note)
 		}
 	}
-	const sizeOfID = 20
 	rec := l.recordLike(sizeOfID, func(rec *subjects.Record) bool { return rec.Paused != nil && rec.Paused.Pause == pause })
 	if rec.Paused == nil {
 		rec.Paused = &subjects.PauseChange{Job: j.uid(), Pause: pause}
@@ -131,21 +129,4 @@ func (l *Leader) recordPause(j *jobState, pause *job.Pause) {
 	}
 	l.state.setPause(l.now, j, pause)
 	l.changed(j)
-}
-
-func (s *State) foldPause(at Millis, change *subjects.PauseChange) error {
-	return each(append([]int64{change.Job}, change.Also...), s.jobs, itself, func(j *jobState, _ *int64) { s.setPause(at, j, change.Pause) })
-}
-
-// matches needs the filter's Search in lower case.
-func (j *jobState) matches(f *job.Filter) bool {
-	spec := j.pattern()
-	if f.Paused != nil && *f.Paused != (j.pause != nil) || f.Owner != "" && f.Owner != spec.Owner ||
-		f.Handler != "" && f.Handler != spec.Handler || !f.Has(spec) {
-		return false
-	}
-	if f.Search != "" && j.searchable == "" {
-		j.searchable = strings.ToLower(strings.Join(append([]string{j.ref().String(), j.definition.Title, spec.Owner, spec.Handler}, spec.Tags...), "\n"))
-	}
-	return strings.Contains(j.searchable, f.Search)
 }

@@ -32,9 +32,7 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	l := &Leader{state: state, config: config, now: now, children: newChildTable()}
 	absentSince := min(state.lastAt, now)
 
-	// Ids follow the clock, in microseconds, so that they do not repeat even after a restore.
-	state.beginEpoch(max(state.nextID, int64(now)*1000))
-	l.record(sizeOfFields + textSize(node)).Elected = &subjects.Elected{Node: node, NewInbox: inboxEnd < state.inbox}
+	l.openEpoch(&subjects.Elected{Node: node, NewInbox: inboxEnd < state.inbox})
 	if inboxEnd < state.inbox {
 		state.inbox = 0
 	}
@@ -62,6 +60,12 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 		l.markToSettle(sc)
 	}
 	return l, nil
+}
+
+func (l *Leader) openEpoch(elected *subjects.Elected) {
+	// Ids follow the clock, in microseconds, so that they do not repeat even after a restore.
+	l.state.beginEpoch(max(l.state.nextID, int64(l.now)*1000))
+	l.record(sizeOfFields + textSize(elected.Node)).Elected = elected
 }
 
 // jobsInOrder includes deleted jobs that still have runs.

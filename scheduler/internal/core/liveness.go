@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/jetjob/jetjob/subjects"
-	"github.com/jetjob/jetjob/subjects/job"
 )
 
 // fleetWatch finds the workers that do not answer, and those that are gone.
@@ -119,11 +118,8 @@ func (l *Leader) InboxRead(now, asOf Millis) {
 func (l *Leader) giveUp(w *worker, saidGoodbye bool) {
 	w.silent, w.claim = true, nil
 	l.returnHeld(w)
-	if len(w.shards) > 0 {
-		for _, sh := range w.attempts() {
-			attempt := sh.last()
-			l.finish(sh, subjects.Result{Attempt: attempt.ID, Status: job.Lost, StartedAt: subjects.At(attempt.StartedAt), EndedAt: l.now})
-		}
+	for _, sh := range w.attempts() {
+		l.finish(sh, sh.loss(l.now))
 	}
 	l.noteWorker(w, subjects.WorkerStateNote{Gone: true, Left: saidGoodbye})
 	if saidGoodbye {

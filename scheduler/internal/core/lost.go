@@ -11,6 +11,11 @@ func (lost *lostAttempt) address() Address {
 	return Address{lost.shard.run.job.app.spec.Name, lost.worker}
 }
 
+// loss is the result of a running attempt that is given up.
+func (sh *shard) loss(now Millis) subjects.Result {
+	return subjects.Result{Attempt: sh.last().ID, Status: job.Lost, StartedAt: subjects.At(sh.last().StartedAt), EndedAt: now}
+}
+
 // decides reports whether the attempt is still its shard's last word, and nothing has been built on its loss.
 func (l *Leader) decides(lost *lostAttempt) bool {
 	return lost.shard.last().ID == lost.id && lost.shard.status != job.Cancelled && l.now < lost.at+lostLife && !l.overtaken(lost.shard.run)

@@ -66,6 +66,7 @@ const (
 	entryBudget = 512 << 10
 	// sizeOfFields covers the names and numbers of any one item in a record.
 	sizeOfFields = 200
+	sizeOfID     = 20
 )
 
 type outputBuilder struct {

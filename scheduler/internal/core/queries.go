@@ -89,6 +89,19 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 	return infos, nil
 }
 
+// matches needs the filter's Search in lower case.
+func (j *jobState) matches(f *job.Filter) bool {
+	spec := j.pattern()
+	if f.Paused != nil && *f.Paused != (j.pause != nil) || f.Owner != "" && f.Owner != spec.Owner ||
+		f.Handler != "" && f.Handler != spec.Handler || !f.Has(spec) {
+		return false
+	}
+	if f.Search != "" && j.searchable == "" {
+		j.searchable = strings.ToLower(strings.Join(append([]string{j.ref().String(), j.definition.Title, spec.Owner, spec.Handler}, spec.Tags...), "\n"))
+	}
+	return strings.Contains(j.searchable, f.Search)
+}
+
 func (j *jobState) info() job.Info {
 	info := job.Info{
 		App: j.pattern().App, Name: j.definition.Name, Revision: *j.definition.Revision(), Paused: j.pause != nil, Pause: j.pause, Declared: j.lineage != nil,
@@ -143,11 +156,7 @@ func (l *Leader) Run(now Millis, id int64) (*job.Run, error) {
 func (l *Leader) Runs(now Millis, f job.RunFilter) ([]*job.Run, error) {
 	l.look(now)
 	views := []*job.Run{}
-	list := &l.state.runsByID
-	if j := l.state.jobNamed(job.Ref{App: f.App, Name: f.Job}); j != nil {
-		list = &j.runs
-	}
-	candidates := list.backward()
+	candidates := l.state.runsFor(&f).backward()
 	if f.Flow != 0 {
 		candidates = l.state.liveInFlow(f.Flow)
 	}
@@ -168,6 +177,14 @@ func (l *Leader) Runs(now Millis, f job.RunFilter) ([]*job.Run, error) {
 		}
 	}
 	return views, nil
+}
+
+// runsFor is the shortest list that has all the live runs which a filter selects.
+func (s *State) runsFor(f *job.RunFilter) *runList {
+	if j := s.jobNamed(job.Ref{App: f.App, Name: f.Job}); j != nil {
+		return &j.runs
+	}
+	return &s.runsByID
 }
 
 func (l *Leader) view(r *run) *job.Run {

@@ -23,8 +23,7 @@ type Restored struct {
 // leader to miss every due time before its start.
 func Restore(state *State, now Millis) ([]*subjects.Entry, Restored) {
 	l := &Leader{state: state, now: now} // only to gather records: it has no queues to keep in step
-	state.beginEpoch(max(state.nextID, int64(now)*1000))
-	l.record(sizeOfFields).Elected = &subjects.Elected{Node: "restore", NewInbox: true, Restored: true}
+	l.openEpoch(&subjects.Elected{Node: "restore", NewInbox: true, Restored: true})
 
 	var done Restored
 	for _, r := range slices.Collect(state.runsByID.forward()) {
@@ -64,13 +63,10 @@ func (r *run) startableAt() Millis {
 }
 
 func (l *Leader) abandon(r *run) {
-	h := subjects.Halt{Run: r.id, Status: job.Cancelled, Reason: &job.Reason{Code: job.ReasonInBackup}}
-	recordItem(l, reasonSize(h.Reason), func(rec *subjects.Record) *[]subjects.Halt { return &rec.Halted }, h)
-	l.state.halt(l.now, r, h)
+	l.recordHalt(r, subjects.Halt{Run: r.id, Status: job.Cancelled, Reason: &job.Reason{Code: job.ReasonInBackup}})
 	for i := range r.shards {
 		if sh := &r.shards[i]; sh.status == job.Running {
-			loss := subjects.Result{Attempt: sh.last().ID, Status: job.Lost, StartedAt: subjects.At(sh.last().StartedAt), EndedAt: l.now}
-			l.state.finish(l.now, sh, l.recordOutcome(subjects.Outcome{Result: loss}))
+			l.state.finish(l.now, sh, l.recordOutcome(subjects.Outcome{Result: sh.loss(l.now)}))
 		}
 	}
 }
@@ -115,9 +111,8 @@ func (l *Leader) abandonFlows() {
 	}
 	for _, j := range l.state.jobsInOrder() {
 		for _, b := range j.backfills {
-			if cancelled := b.Backfill; !b.over() {
-				cancelled.Cancelled = true
-				l.saveBackfill(j, cancelled)
+			if !b.over() {
+				l.recordCancelled(j, b)
 			}
 		}
 	}

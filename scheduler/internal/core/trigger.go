@@ -111,9 +111,5 @@ func (j *jobState) action() *preparedAction {
 
 // encoded is the JSON of a value that has been through JSON, or through validation, before.
 func encoded(value any) []byte {
-	data, err := subjects.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return data
+	return must(subjects.Marshal(value))
 }

@@ -10,6 +10,7 @@ import (
 const (
 	maxReasonBytes  = 300
 	maxReasonShards = 20
+	maxReasonNames  = 20
 )
 
 // view is the run as users and history see it. Why it waits is for the Leader to add.
