@@ -119,7 +119,7 @@ func (l *Lease) await(ctx context.Context) (revision uint64, err error) {
 		if err == nil || errors.Is(err, nats.ErrConnectionClosed) {
 			return revision, err
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := pause(ctx, busyInterval); err != nil {
 			return 0, err
 		}
 	}
@@ -160,7 +160,7 @@ func (l *Lease) keep(held context.Context, end context.CancelCauseFunc, revision
 		if errors.Is(err, ErrConflict) { // it has expired, is another's, or has a renewal whose answer was lost
 			renewed, err = l.take(held, func(Entry[tenant]) bool { return false })
 		}
-		switch wait = pollInterval; {
+		switch wait = busyInterval; {
 		case err == nil:
 			revision = renewed
 		case errors.Is(err, ErrLeaseTaken), errors.Is(err, nats.ErrConnectionClosed):

@@ -14,7 +14,7 @@ import (
 )
 
 func TestTheRegistryTellsEachChangeOnceThroughRestarts(t *testing.T) {
-	config := jetstream.KeyValueConfig{Bucket: subjects.WorkerBucket}
+	config := jetstream.KeyValueConfig{Bucket: subjects.WorkerBucket, RePublish: hints(subjects.WorkerBucket)}
 	n, _ := withBucket(t, config)
 	beat := func(key, value string) {
 		_, err := n.connect().Publish(t.Context(), "$KV."+subjects.WorkerBucket+"."+key, []byte(value))

@@ -8,10 +8,14 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/jetjob/jetjob/subjects"
 )
 
 const (
-	pollInterval = 100 * time.Millisecond
+	// A watch reads at most once a busyInterval, and at least once a quietInterval.
+	busyInterval  = 100 * time.Millisecond
+	quietInterval = 2 * time.Second
 
 	// The bounds of one read.
 	readTimeout  = time.Second
@@ -83,22 +87,46 @@ func (c *Changes[T]) fetch(ctx context.Context) (batch []*jetstream.RawStreamMsg
 }
 
 // Watch calls each with the newest entry of every key, then ready (which may be nil) once, then each
-// with the changes, ten times a second. All calls come from the caller's goroutine.
+// with the changes. All calls come from the caller's goroutine. If the bucket republishes to
+// [subjects.Changed], a change comes within a tenth of a second, and otherwise within two seconds.
 //
 // It outlasts outages of NATS. It returns only when ctx ends or the connection is closed for good.
 func (b *Bucket[T]) Watch(ctx context.Context, each func(Entry[T]), ready func()) error {
-	for changes := b.Changes(); ; {
-		if changes.Read(ctx, each) == nil && ready != nil {
+	conn, changed := b.js.Conn(), make(chan struct{}, 1)
+	hints, err := conn.Subscribe(subjects.Changed(b.kv.Bucket()), func(*nats.Msg) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	if err != nil {
+		return b.explain(err)
+	}
+	defer hints.Unsubscribe() //nolint:errcheck // it fails only if the connection is closed
+
+	// After a hint it reads twice, because the replica that answers first may be behind.
+	for changes, again := b.Changes(), true; !conn.IsClosed(); {
+		failed := changes.Read(ctx, each) != nil
+		if !failed && ready != nil {
 			ready()
 			ready = nil
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := pause(ctx, busyInterval); err != nil {
 			return err
 		}
-		if b.js.Conn().IsClosed() {
-			return b.explain(nats.ErrConnectionClosed)
+		if failed || again && len(changed) == 0 {
+			again = failed
+			continue
+		}
+		select {
+		case <-changed:
+			again = true
+		case <-time.After(quietInterval - busyInterval):
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
+	return b.explain(nats.ErrConnectionClosed)
 }
 
 func pause(ctx context.Context, d time.Duration) error {

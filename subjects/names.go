@@ -66,6 +66,9 @@ func Heartbeats(app, worker string) string {
 	return "$KV." + WorkerBucket + "." + WorkerKey(app, worker)
 }
 
+// Changed is where a bucket that schedulers watch tells them of each write, without its value.
+func Changed(bucket string) string { return "jetjob-scheduler.changed." + bucket + ".>" }
+
 // Deliveries is where a worker receives a Trigger. It is outside "jetjob.>", because someone
 // watching that would otherwise pass for a subscriber of every dead worker's subjects.
 func Deliveries(app, worker string) string { return "jetjob-worker.trigger." + app + "." + worker }

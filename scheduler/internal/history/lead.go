@@ -34,6 +34,8 @@ type term struct {
 // Lead archives the backlog, enforces retention and serves purges until ctx ends. Two schedulers
 // may lead at once without harm.
 func (s *Store) Lead(ctx context.Context) {
+	s.leading.Add(1)
+	defer s.leading.Add(-1)
 	t := &term{Store: s}
 	var serving sync.Mutex
 	purges, err := s.cfg.JS.Conn().QueueSubscribe(subjects.PurgeRequests, "leader", func(msg *nats.Msg) {

@@ -31,6 +31,8 @@ const (
 	// interval is how often the leader archives a backlog that is short of a frame, and how often
 	// the others look for new frames.
 	interval = 500 * time.Millisecond
+	// leaderCheck is how often the leader makes sure that the stream is still the one that it has written.
+	leaderCheck = 5 * time.Second
 	// patience bounds one request to NATS, and a read's wait for the index to catch up.
 	patience = 5 * time.Second
 )
@@ -57,6 +59,8 @@ type Store struct {
 	turn *semaphore.Weighted
 	// checked is the state of the stream when the index was last found to match it. It needs turn.
 	checked streamState
+	// leading counts the calls of Lead that are running.
+	leading atomic.Int32
 	// stream is set by the first catch-up.
 	stream atomic.Pointer[jetstream.Stream]
 	// squeezed is set by Squeeze.

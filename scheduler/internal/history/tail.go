@@ -31,7 +31,18 @@ type streamState struct {
 
 // Run keeps the index up with the stream until ctx ends, and then returns nil. No file stays open.
 func (s *Store) Run(ctx context.Context) error {
-	s.repeat(ctx, "cannot read the history stream, and will keep trying", nil, s.catchUp)
+	var caughtUp time.Time
+	s.repeat(ctx, "cannot read the history stream, and will keep trying", nil, func(ctx context.Context) error {
+		// A leader indexes what it writes, and its next write finds any other's.
+		if s.leading.Load() > 0 && time.Since(caughtUp) < leaderCheck {
+			return nil
+		}
+		err := s.catchUp(ctx)
+		if err == nil {
+			caughtUp = time.Now()
+		}
+		return err
+	})
 	return nil
 }
 
