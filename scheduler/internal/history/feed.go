@@ -11,6 +11,7 @@ import (
 	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
@@ -147,27 +148,13 @@ func (f *Feed) Read(ctx context.Context, wanted func(*job.Run) bool) (events []a
 	return events, nil
 }
 
-func (f *Feed) fetch(ctx context.Context) (messages []*jetstream.RawStreamMsg, err error) {
+func (f *Feed) fetch(ctx context.Context) ([]*jetstream.RawStreamMsg, error) {
 	f.store.backlog.mu.Lock()
 	f.archived = f.store.backlog.archived
 	f.store.backlog.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	batch, err := jetstreamext.GetBatch(ctx, f.store.cfg.JS, subjects.HistoryStream, batchMessages,
-		jetstreamext.GetBatchSeq(f.next()), jetstreamext.GetBatchMaxBytes(feedBytes))
-	if err != nil {
-		return nil, err
-	}
-	for msg, err := range batch {
-		switch {
-		case errors.Is(err, jetstreamext.ErrNoMessages):
-		case err != nil:
-			return nil, err
-		default:
-			messages = append(messages, msg)
-		}
-	}
-	return messages, nil
+	return streams.Read(ctx, f.store.cfg.JS, subjects.HistoryStream, batchMessages, jetstreamext.GetBatchSeq(f.next()), jetstreamext.GetBatchMaxBytes(feedBytes))
 }
 
 // appendEvents passes over kept frames, which repeat runs, and over malformed ones, as the index does.

@@ -35,7 +35,7 @@ func layout(config Config) []jetstream.StreamConfig {
 	lease := bucket(subjects.LeaseBucket, "Which scheduler tries to lead")
 	lease.MaxAge, lease.PersistMode = kvstore.LeaseLife, jetstream.AsyncPersistMode
 	lease.AllowDirect = false // the client reads before it creates a key, and must not get a stale answer
-	workers := bucket(subjects.WorkerBucket, "The last heartbeat of each worker")
+	workers := watchedBucket(subjects.WorkerBucket, "The last heartbeat of each worker")
 	workers.MaxAge, workers.PersistMode = config.WorkerTTL, jetstream.AsyncPersistMode
 	jobs := bucket(subjects.JobBucket, "A copy of the jobs, for people to read")
 	jobs.PersistMode = jetstream.AsyncPersistMode
@@ -68,9 +68,7 @@ func layout(config Config) []jetstream.StreamConfig {
 			Name:        subjects.HistoryStream,
 			Description: "Ended runs, and what else outlives the journal",
 			Subjects:    []string{subjects.AllHistory},
-			// After a crash NATS reads whole each stream that was written since it last saved its index, before it
-			// serves any. Compression makes that slower from memory, but spares a cold disk nine tenths of it.
-			Compression: jetstream.S2Compression,
+			// It is not compressed: after a crash NATS reads it whole before it serves any stream, and would take five times as long.
 			AllowDirect: true,
 		},
 		{
@@ -87,7 +85,7 @@ func layout(config Config) []jetstream.StreamConfig {
 			AllowDirect: true,
 		},
 		lease, workers, jobs,
-		bucket(subjects.TokenBucket, "Hashes of credentials"),
+		watchedBucket(subjects.TokenBucket, "Hashes of credentials"),
 		{
 			Name:        subjects.LogStream,
 			Description: "The logs of attempts",
@@ -119,4 +117,11 @@ func bucket(name, description string) jetstream.StreamConfig {
 		DenyDelete:        true,
 		AllowDirect:       true,
 	}
+}
+
+// watchedBucket tells schedulers when to read it, so that they need not keep asking.
+func watchedBucket(name, description string) jetstream.StreamConfig {
+	config := bucket(name, description)
+	config.RePublish = &jetstream.RePublish{Source: config.Subjects[0], Destination: subjects.Changed(name), HeadersOnly: true}
+	return config
 }
