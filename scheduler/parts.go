@@ -61,7 +61,7 @@ func (p *parts) open(ctx context.Context) (err error) {
 
 func (p *parts) alerter() *alert.Alerter {
 	return alert.New(alert.Config{
-		JS: p.bus.js, Node: p.name, History: p.history, PublicURL: p.access.PublicURL.String(),
+		JS: p.bus.js, History: p.history, PublicURL: p.access.PublicURL.String(),
 		NoWorkersAfter: p.config.core().MisfireAfter, Log: p.config.Log,
 	})
 }
@@ -75,7 +75,7 @@ func (p *parts) run(ctx, working context.Context, stop func()) error {
 	config, b := p.config, p.bus
 	p.front.open(httpapi.New(service.New(service.Config{
 		Engine: p.engine, Meter: p.monitors.meter, History: p.history, Logs: logs.NewReader(b.js), Tokens: b.tokens, IssuesTokens: b.server != nil,
-		Alerts: &alert.Client{Conn: b.js.Conn(), Engine: p.engine}, AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs, Access: p.access,
+		AdminToken: p.adminToken, Version: config.Version, NATSURL: b.workerURLs, Access: p.access,
 	}), config.Log, config.xxlJobRoutes, console.Routes(config.Log)))
 
 	group, alive := errgroup.WithContext(ctx)

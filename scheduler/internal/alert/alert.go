@@ -18,7 +18,6 @@ import (
 // Config is what an Alerter works with.
 type Config struct {
 	JS      jetstream.JetStream
-	Node    string
 	History *history.Store
 	// PublicURL is where people reach the console.
 	PublicURL string

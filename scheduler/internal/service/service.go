@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/scheduler/internal/alert"
 	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/scheduler/internal/engine"
 	"github.com/jetjob/jetjob/scheduler/internal/history"
@@ -26,7 +25,6 @@ type Config struct {
 	Logs    *logs.Reader
 	// Tokens may be nil, and then only AdminToken is accepted.
 	Tokens *auth.Tokens
-	Alerts *alert.Client
 	Meter  *metrics.Meter
 	// IssuesTokens is false on an existing NATS, where workers use the operator's credentials.
 	IssuesTokens bool
