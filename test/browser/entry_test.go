@@ -92,6 +92,8 @@ func TestAViewerSignsInAndIsRefused(t *testing.T) {
 		b.open(path)
 		b.see("h1", "Your role does not allow this")
 	}
+	b.value("fetch(%s, {method: 'POST'}).then(answer => window.importStatus = answer.status)", s.base+"/calendars/import")
+	b.await("window.importStatus === 403")
 	status, _ := s.request(http.MethodPost, "/jobs/shop/ours/pause", http.Header{"Sec-Fetch-Site": {"cross-site"}})
 	assert.Equal(t, http.StatusForbidden, status)
 	assert.False(t, s.job("ours").Paused)

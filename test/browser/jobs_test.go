@@ -89,4 +89,6 @@ func TestEditAScriptRunItAndRollItBack(t *testing.T) {
 	b.confirm()
 	b.see("aside", "Revision 3")
 	assert.Equal(t, "echo old\n", s.job("greet").Spec.Script.Source)
+	b.click("[name=language]")
+	b.see("aside", "回滚到版本 1")
 }

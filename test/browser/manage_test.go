@@ -44,6 +44,7 @@ func TestRunWithTypedParametersAndBackfill(t *testing.T) {
 
 	b := s.admin()
 	b.open("/jobs/shop/order")
+	b.see("aside .times", "00:00:00 +08:00")
 	b.submit("trigger", "params.limit", "7")
 	b.see("#status", "Succeeded")
 	assert.JSONEq(t, `{"region": "eu", "limit": 7}`, b.value("document.querySelector('#values pre').textContent"))

@@ -75,11 +75,15 @@ func appPage(v *visit) (*page, error) {
 		Issues           bool // it is false on an existing NATS, and for those who may not see credentials
 		Credentials      []api.WorkerCredential
 		Form, AlertRules form
+		Channels         []api.Channel
 	}{AppInfo: app, Form: appForm.filled(&app.AppSpec, nil), AlertRules: appAlertForm.filled(&app.AppSpec, nil)}
 	d.Form.named("name").Control = hidden
 	d.Credentials, err = v.service.WorkerTokens(v.ctx, v.who, app.Name)
 	if d.Issues = err == nil; d.Issues || errors.Is(err, api.ErrForbidden) || errors.Is(err, job.ErrConflict) {
 		d.Live, err = v.workers(app.Name)
+	}
+	if err == nil {
+		d.Channels, err = v.service.Channels(v.ctx, v.who)
 	}
 	return &page{Template: "app", Title: app.Name, Live: true, Data: d}, err
 }

@@ -214,3 +214,11 @@ func TestARelativeTimeIsTheNearest(t *testing.T) {
 		assert.Equal(t, want, v.roughly(d))
 	}
 }
+
+func TestAReasonGivesItsTimeOnTheVisitorsClock(t *testing.T) {
+	reason := &job.Reason{Code: job.ReasonRetry, Until: time.Date(2031, 1, 2, 3, 4, 5, 0, time.UTC)}
+	for _, lang := range []words.Language{words.English, words.Chinese} {
+		v := &visit{lang: lang, zone: time.FixedZone("", 8*60*60)}
+		assert.Contains(t, v.reason(reason), "2031-01-02 11:04:05")
+	}
+}

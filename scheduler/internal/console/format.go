@@ -127,12 +127,11 @@ func (v *visit) reason(r *job.Reason) string {
 	if r == nil {
 		return ""
 	}
-	local := *r
-	local.Until = r.Until.In(v.zone)
+	text := v.lang.Reason(r)
 	if r.Code == job.ReasonError {
-		return v.lang.Reason(&local)
+		return text
 	}
-	return capital(v.lang.Reason(&local))
+	return capital(strings.Replace(text, r.Until.Format(time.RFC3339), v.exact(r.Until), 1))
 }
 
 func capital(text string) string {

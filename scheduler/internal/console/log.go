@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -85,7 +86,7 @@ func streamLog(v *visit) (*page, error) {
 			if len(lines) == 0 {
 				return nil
 			}
-			return v.send(logRecord{Lines: appendCut(nil, lines)})
+			return v.send(logRecord{Lines: v.appendShown(nil, lines)})
 		})
 	}
 	if err == nil {
@@ -100,8 +101,11 @@ func (v *visit) send(record logRecord) error {
 	return errors.Join(json.NewEncoder(v.w).Encode(record), control.Flush())
 }
 
-func appendCut(to, lines []job.LogLine) []job.LogLine {
+func (v *visit) appendShown(to, lines []job.LogLine) []job.LogLine {
 	for _, l := range lines {
+		if l.Level == subjects.LevelNotice {
+			l.Text = v.lang.Note(l.Text)
+		}
 		l.Text = job.Cut(l.Text, shownBytes)
 		to = append(to, l)
 	}
@@ -112,7 +116,7 @@ func (v *visit) firstLines() (window logRecord, err error) {
 	from, _ := v.logPosition("from")
 	window.Earlier = from != api.LogPosition{}
 	err = v.readLog(api.LogQuery{From: from}, func(lines []job.LogLine) error {
-		if window.Lines = appendCut(window.Lines, lines); len(window.Lines) > windowLines {
+		if window.Lines = v.appendShown(window.Lines, lines); len(window.Lines) > windowLines {
 			window.Lines, window.Later = window.Lines[:windowLines], true
 			return errWindowFull
 		}
@@ -138,11 +142,11 @@ func (v *visit) lastLines() (window logRecord, next api.LogPosition, err error) 
 	err = v.readLog(api.LogQuery{}, func(lines []job.LogLine) error {
 		for i, l := range lines {
 			if before.Attempt != 0 && (l.Attempt > before.Attempt || l.Attempt == before.Attempt && l.Line >= before.Line) {
-				window.Lines, window.Later = appendCut(window.Lines, lines[:i]), true
+				window.Lines, window.Later = v.appendShown(window.Lines, lines[:i]), true
 				return errWindowFull
 			}
 		}
-		if window.Lines = appendCut(window.Lines, lines); len(window.Lines) > 2*windowLines {
+		if window.Lines = v.appendShown(window.Lines, lines); len(window.Lines) > 2*windowLines {
 			window.Lines = append(window.Lines[:0], window.Lines[len(window.Lines)-windowLines-1:]...)
 		}
 		return nil

@@ -56,6 +56,7 @@ func parseTemplates(v *visit) *template.Template {
 		"static":  func(file string) string { return v.base + staticPath(file) },
 		"icon":    icon, "count": count, "json": prettyJSON, "join": strings.Join, "webLink": isWebLink,
 		"maxFileBytes": func() int { return maxFileBytes },
+		"note":         func(text string) string { return v.lang.Note(text) },
 		"refusal":      func(message string) string { return v.lang.Refusal(message) },
 		"bytes":        func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(templateFiles, "templates/*.html"))
