@@ -23,9 +23,9 @@ func open(t *testing.T, js jetstream.JetStream) (*store, *ledger.Ledger) {
 	if stored == nil {
 		stored = ledger.NewStored()
 	}
-	var roster []*job.Revision
+	var roster []*job.Definition
 	for uid := range int64(jobs) {
-		roster = append(roster, &job.Revision{UID: uid, Spec: &job.Spec{App: "shop", Name: strconv.FormatInt(uid, 10)}})
+		roster = append(roster, (&job.Revision{UID: uid, Spec: &job.Spec{App: "shop", Name: strconv.FormatInt(uid, 10)}}).Definition())
 	}
 	return s, ledger.New(now(), stored, roster, nil, time.Minute)
 }

@@ -15,12 +15,12 @@ func alertsSize(a *job.Alerts) int {
 	return 2*sizeOfFields + textSize(a.Channels...) + textSize(a.Email...)
 }
 
-// Roster lists the current revision of every job, in no order.
-func (l *Leader) Roster(_ Millis, _ struct{}) ([]*job.Revision, error) {
-	roster := make([]*job.Revision, 0, len(l.state.jobs))
+// Roster lists the definition of every job, in no order.
+func (l *Leader) Roster(_ Millis, _ struct{}) ([]*job.Definition, error) {
+	roster := make([]*job.Definition, 0, len(l.state.jobs))
 	for _, j := range l.state.jobs {
 		if !j.deleted() {
-			roster = append(roster, j.definition.Revision())
+			roster = append(roster, j.definition)
 		}
 	}
 	return roster, nil

@@ -21,7 +21,7 @@ const (
 // rest bounds how often the leader's loop is asked for all its jobs.
 const rest = time.Second
 
-func tagged(r *job.Revision) bool { return slices.Contains(r.Spec.Tags, tag) }
+func tagged(spec *job.Spec) bool { return slices.Contains(spec.Tags, tag) }
 
 // Lead keeps up with the tags, and finds in history the successes that this node has not seen.
 func (m *Meter) Lead(ctx context.Context, e *engine.Engine) {
@@ -50,7 +50,7 @@ func (m *Meter) Lead(ctx context.Context, e *engine.Engine) {
 // mindTags needs the lock.
 func (m *Meter) mindTags(f *subjects.Facts) {
 	metered := func(uid int64) bool { return m.jobs[uid] != nil }
-	if slices.ContainsFunc(f.Deleted, metered) || slices.ContainsFunc(f.Revisions, func(r *job.Revision) bool { return tagged(r) != metered(r.UID) }) {
+	if slices.ContainsFunc(f.Deleted, metered) || slices.ContainsFunc(f.Revisions, func(r *job.Revision) bool { return tagged(r.Spec) != metered(r.UID) }) {
 		select {
 		case m.retagged <- struct{}{}:
 		default:
@@ -66,7 +66,7 @@ func (m *Meter) refresh(ctx context.Context, e *engine.Engine, recalled map[job.
 	}
 	wanted := map[job.Ref]bool{}
 	for _, r := range roster {
-		wanted[job.Ref{App: r.Spec.App}] = true
+		wanted[job.Ref{App: r.Ref().App}] = true
 	}
 	for _, ref := range m.choose(roster) {
 		wanted[ref] = true
@@ -94,16 +94,16 @@ func (m *Meter) refresh(ctx context.Context, e *engine.Engine, recalled map[job.
 }
 
 // choose gives series to the oldest of the tagged jobs, so that every leader picks the same.
-func (m *Meter) choose(roster []*job.Revision) (chosen []job.Ref) {
-	roster = slices.DeleteFunc(roster, func(r *job.Revision) bool { return !tagged(r) })
-	slices.SortFunc(roster, func(a, b *job.Revision) int { return cmp.Compare(a.UID, b.UID) })
+func (m *Meter) choose(roster []*job.Definition) (chosen []job.Ref) {
+	roster = slices.DeleteFunc(roster, func(r *job.Definition) bool { return !tagged(&r.Pattern.Spec) })
+	slices.SortFunc(roster, func(a, b *job.Definition) int { return cmp.Compare(a.UID, b.UID) })
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	jobs, perApp := map[int64]*jobCounts{}, map[string]int{}
 	for _, r := range roster {
-		if perApp[r.Spec.App]++; perApp[r.Spec.App] <= maxJobsPerApp && len(jobs) < maxJobs {
-			jobs[r.UID] = cmp.Or(m.jobs[r.UID], &jobCounts{Ref: r.Spec.Ref()})
-			chosen = append(chosen, r.Spec.Ref())
+		if perApp[r.Ref().App]++; perApp[r.Ref().App] <= maxJobsPerApp && len(jobs) < maxJobs {
+			jobs[r.UID] = cmp.Or(m.jobs[r.UID], &jobCounts{Ref: r.Ref()})
+			chosen = append(chosen, r.Ref())
 		}
 	}
 	m.jobs, m.unmetered = jobs, len(roster)-len(jobs)

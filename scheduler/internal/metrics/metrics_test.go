@@ -57,12 +57,12 @@ func TestSeriesAreBoundedThoughEveryJobIsTagged(t *testing.T) {
 		apps[i].Name = fmt.Sprint("app", i)
 	}
 	var (
-		roster []*job.Revision
+		roster []*job.Definition
 		commit engine.Commit
 	)
 	for uid := range int64(jobCount) {
 		app := apps[max(uid-5000, 0)%appCount].Name // the first app has the oldest 5,000
-		roster = append(roster, &job.Revision{UID: uid, Spec: &job.Spec{App: app, Name: fmt.Sprint("job", uid), Tags: []string{tag}}})
+		roster = append(roster, (&job.Revision{UID: uid, Spec: &job.Spec{App: app, Name: fmt.Sprint("job", uid), Tags: []string{tag}}}).Definition())
 		commit.Facts.Ended = append(commit.Facts.Ended, ended(app, uid, job.Succeeded))
 	}
 	chosen := m.choose(roster)

@@ -24,9 +24,9 @@ func (l *Ledger) SeeCalendars(now time.Time, calendars []job.CalendarInfo) {
 	first := map[string]string{}
 	if len(ending) > 0 {
 		for _, revision := range l.revisions {
-			if spec := revision.Spec; spec.Schedule != nil {
-				if end := ending[spec.Schedule.Calendar]; end != "" && (first[spec.App] == "" || end < first[spec.App]) {
-					first[spec.App] = end
+			if app := revision.Ref().App; revision.Schedule != nil {
+				if end := ending[revision.Schedule.Calendar]; end != "" && (first[app] == "" || end < first[app]) {
+					first[app] = end
 				}
 			}
 		}

@@ -14,8 +14,11 @@ func (l *Ledger) Reached() subjects.Bookmark { return l.head.Reached }
 // Digest takes facts, in the order of the journal and each once. Their Position may be zero, if
 // later ones will have it.
 func (l *Ledger) Digest(now time.Time, facts *subjects.Facts) {
-	for _, revision := range facts.Revisions {
-		l.revise(now, revision)
+	for _, definition := range facts.Definitions {
+		l.revise(now, definition)
+	}
+	for _, replayed := range facts.Revisions[len(facts.Definitions):] {
+		l.revise(now, replayed.Definition())
 	}
 	for _, run := range facts.Ended {
 		if run.Status.Failure() || run.Status == job.Missed {
@@ -44,13 +47,13 @@ func (l *Ledger) Digest(now time.Time, facts *subjects.Facts) {
 	}
 }
 
-func (l *Ledger) revise(now time.Time, revision *job.Revision) {
+func (l *Ledger) revise(now time.Time, revision *job.Definition) {
 	if known := l.revisions[revision.UID]; known != nil && known.Number >= revision.Number {
 		return
 	}
 	l.revisions[revision.UID] = revision
 	if w := l.jobs[revision.UID]; w != nil {
-		w.revision = revision
+		w.revision = revision.Revision()
 		for _, inc := range w.incidents {
 			l.reconsider(now, inc)
 		}

@@ -42,7 +42,7 @@ type Ledger struct {
 	apps            map[string]*watched
 
 	// Of most jobs, only the revision need be known. The others have an incident or a rule about time.
-	revisions map[int64]*job.Revision
+	revisions map[int64]*job.Definition
 	jobs      map[int64]*watched
 
 	unsaved unsaved
@@ -87,11 +87,11 @@ func (w *watched) adopt(inc *Incident) {
 }
 
 // New takes over what was stored, for the jobs and apps that there are now.
-func New(now time.Time, stored *Stored, roster []*job.Revision, apps []job.AppInfo, noWorkersAfter time.Duration) *Ledger {
+func New(now time.Time, stored *Stored, roster []*job.Definition, apps []job.AppInfo, noWorkersAfter time.Duration) *Ledger {
 	l := &Ledger{
 		noWorkersAfter: noWorkersAfter, head: stored.head, channels: stored.channels, incidents: stored.incidents,
 		receivers: map[Receiver]*mailbox{}, lanes: map[string]lane{}, jobs: map[int64]*watched{}, apps: map[string]*watched{},
-		silences: stored.silences, deliveries: stored.deliveries, unsaved: newUnsaved(), revisions: make(map[int64]*job.Revision, len(roster)),
+		silences: stored.silences, deliveries: stored.deliveries, unsaved: newUnsaved(), revisions: make(map[int64]*job.Definition, len(roster)),
 	}
 	l.indexChannels()
 	for _, app := range apps {
@@ -137,14 +137,14 @@ func (l *Ledger) watch(uid int64) *watched {
 		return w
 	}
 	if revision := l.revisions[uid]; revision != nil {
-		w = &watched{app: l.appNamed(revision.Spec.App), revision: revision}
+		w = &watched{app: l.appNamed(revision.Ref().App), revision: revision.Revision()}
 		l.jobs[uid] = w
 	}
 	return w
 }
 
-func (l *Ledger) watchIfTimed(revision *job.Revision) {
-	if rules := revision.Spec.Alerts.Over(l.appNamed(revision.Spec.App).spec.Alerts); timed(&rules) {
+func (l *Ledger) watchIfTimed(revision *job.Definition) {
+	if rules := revision.Pattern.Spec.Alerts.Over(l.appNamed(revision.Ref().App).spec.Alerts); timed(&rules) {
 		l.watch(revision.UID)
 	}
 }

@@ -70,9 +70,9 @@ func (r *rig) load() {
 		require.NoError(r.t, subjects.Unmarshal(data, &record))
 		stored.Fold(record)
 	}
-	var roster []*job.Revision
+	var roster []*job.Definition
 	for _, revision := range r.revisions {
-		roster = append(roster, revision)
+		roster = append(roster, revision.Definition())
 	}
 	r.Ledger = New(r.now, stored, roster, []job.AppInfo{r.app}, 30*time.Second)
 }
