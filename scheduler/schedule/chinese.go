@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +26,12 @@ func DescribeInChinese(s Schedule) string {
 	default:
 		clauses = []string{"仅一次，" + instant(o.at)}
 	}
-	if o.calendar.name != "" {
+	switch rule := o.calendar; {
+	case rule.workingDay != 0 && o.pattern != nil: // the pattern has named the day
+		clauses = slices.Insert(clauses, 0, "按日历 "+rule.name)
+	case rule.workingDay != 0:
+		clauses = slices.Insert(clauses, 0, "按日历 "+rule.name, chineseWorkingDay(rule.workingDay))
+	case rule.name != "":
 		clauses = append(clauses, chineseCalendar(o.calendar))
 	}
 	if !o.start.IsZero() {
@@ -55,7 +61,12 @@ func chinesePattern(p *pattern, rule calendarRule) string {
 		scope += " " + chineseNumbers(p.months.members()) + " 月"
 	}
 	days, clocks := chineseDays(&p.days), p.clockTimes()
-	if days == "" && clocks != nil && (rule.name == "" || rule.moves()) {
+	switch {
+	case rule.workingDay != 0 && days != "":
+		days += "且恰逢" + chineseWorkingDay(rule.workingDay)
+	case rule.workingDay != 0:
+		days = chineseWorkingDay(rule.workingDay)
+	case days == "" && clocks != nil && (rule.name == "" || rule.moves()):
 		days = "每天"
 	}
 	switch {
@@ -68,7 +79,8 @@ func chinesePattern(p *pattern, rule calendarRule) string {
 	}
 	switch {
 	case clocks != nil:
-		return strings.TrimSpace(days + " " + strings.Join(clocks, "、"))
+		// A full-width bracket brings its own space.
+		return strings.ReplaceAll(strings.TrimSpace(days+" "+strings.Join(clocks, "、")), "） ", "）")
 	case days == "":
 		return chineseClock(p)
 	}
@@ -109,6 +121,9 @@ func chineseDays(d *days) string {
 	return chineseDates(d) + "且恰逢" + strings.TrimPrefix(chineseWeekdays(d), "每")
 }
 
+// chineseWeekday names its days, because 工作日 alone is a working day of a calendar.
+const chineseWeekday = "工作日（周一至周五）"
+
 func chineseDates(d *days) string {
 	fromEnd := func(distance int) string {
 		if distance == 0 {
@@ -121,16 +136,16 @@ func chineseDates(d *days) string {
 		dates = append(dates, " "+chineseNumbers(d.dates.members())+" 日")
 	}
 	for _, date := range d.nearest.members() {
-		dates = append(dates, fmt.Sprintf("离 %d 日最近的平日", date))
+		dates = append(dates, fmt.Sprintf("离 %d 日最近的%s", date, chineseWeekday))
 	}
 	for _, distance := range d.fromEnd.members() {
 		dates = append(dates, fromEnd(distance))
 	}
 	for _, distance := range d.nearestFromEnd.members() {
 		if distance == 0 {
-			dates = append(dates, "最后一个平日")
+			dates = append(dates, "最后一个"+chineseWeekday)
 		} else {
-			dates = append(dates, "离"+fromEnd(distance)+"最近的平日")
+			dates = append(dates, "离"+fromEnd(distance)+"最近的"+chineseWeekday)
 		}
 	}
 	return "每月" + strings.Join(dates, "、")
@@ -152,20 +167,24 @@ func chineseWeekdays(d *days) string {
 }
 
 func chineseCalendar(rule calendarRule) string {
-	switch n := rule.workingDay; {
-	case rule.onExcluded == job.ExcludedNext:
+	switch rule.onExcluded {
+	case job.ExcludedNext:
 		return "逢日历 " + rule.name + " 的休息日则顺延到下一个工作日"
-	case rule.onExcluded == job.ExcludedPrevious:
+	case job.ExcludedPrevious:
 		return "逢日历 " + rule.name + " 的休息日则提前到上一个工作日"
-	case n == 0:
-		return "仅限日历 " + rule.name + " 的工作时间"
-	case n == -1:
-		return "按日历 " + rule.name + " 每月最后一个工作日"
-	case n < 0:
-		return fmt.Sprintf("按日历 %s 每月倒数第 %d 个工作日", rule.name, -n)
 	default:
-		return fmt.Sprintf("按日历 %s 每月第 %d 个工作日", rule.name, n)
+		return "仅限日历 " + rule.name + " 的工作时间"
 	}
+}
+
+func chineseWorkingDay(n int) string {
+	switch {
+	case n == -1:
+		return "每月最后一个工作日"
+	case n < 0:
+		return fmt.Sprintf("每月倒数第 %d 个工作日", -n)
+	}
+	return fmt.Sprintf("每月第 %d 个工作日", n)
 }
 
 func chineseNumbers(numbers []int) string { return chineseRuns(numbers, " 至 ", strconv.Itoa) }
@@ -177,7 +196,12 @@ func chineseRuns(numbers []int, to string, name func(int) string) string {
 var chineseUnits = map[time.Duration]string{time.Hour: "小时", time.Minute: "分钟", time.Second: "秒", time.Millisecond: "毫秒"}
 
 func chineseDuration(d time.Duration) string {
-	return spellDuration(d, func(n int64, unit time.Duration) string { return fmt.Sprintf("%d %s", n, chineseUnits[unit]) })
+	return spellDuration(d, func(n int64, unit time.Duration) string {
+		if unit == time.Minute && d%time.Minute != 0 { // seconds follow
+			return fmt.Sprintf("%d 分", n)
+		}
+		return fmt.Sprintf("%d %s", n, chineseUnits[unit])
+	})
 }
 
 func chineseInterval(d time.Duration) string {
