@@ -13,6 +13,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/scheduler/internal/console"
+	"github.com/jetjob/jetjob/scheduler/internal/httpapi"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -43,6 +45,8 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		(*handler).ServeHTTP(w, r)
 	case r.URL.Path == "/healthz":
 		fmt.Fprintln(w, "ok")
+	case httpapi.WantsPage(r):
+		console.Starting(w, r, *f.reason.Load())
 	default:
 		problem := api.ProblemOf(job.Refuse(job.ErrUnavailable, "not ready: %s", *f.reason.Load()))
 		w.Header().Set("Content-Type", "application/problem+json")

@@ -53,14 +53,12 @@ func (i *calendarImport) Run(ctx context.Context, c *client.Client, p *printer) 
 	if err != nil {
 		return err
 	}
-	if i.Working {
-		days.Exclude, days.Working = nil, append(days.Working, days.Exclude...)
-	}
 	current, err := c.Calendar(ctx, i.Name)
 	if err != nil && !errors.Is(err, job.ErrNotFound) {
 		return err
 	}
-	calendar := i.merge(current.Spec, days)
+	calendar, days := calendarfile.Import{Name: i.Name, Replace: i.Replace, Working: i.Working}.Merge(current.Spec, days)
+	i.override(&calendar)
 	if err := calendar.Validate(); err != nil {
 		return err
 	}
@@ -76,22 +74,15 @@ func (i *calendarImport) Run(ctx context.Context, c *client.Client, p *printer) 
 		i.Name, change.Kind, len(days.Exclude), len(days.Working), cmp.Or(calendar.Until, "any date"))
 }
 
-func (i *calendarImport) merge(current *job.Calendar, days calendarfile.Days) job.Calendar {
-	calendar := *cmp.Or(current, &job.Calendar{Name: i.Name})
-	switch {
-	case i.Replace || current == nil:
-		calendar.Exclude, calendar.Working, calendar.Until = nil, nil, days.Until.String()
-	case calendar.Until != "" && !i.Working: // make-up days alone do not say that a year's holidays are known
-		calendar.Until = max(calendar.Until, days.Until.String())
-	}
+// override applies the flags that outrank both the file and the calendar.
+func (i *calendarImport) override(calendar *job.Calendar) {
 	calendar.Until = cmp.Or(i.Until, calendar.Until)
 	if len(i.Weekend) == 1 && strings.EqualFold(i.Weekend[0], "none") {
 		calendar.Weekend = []string{}
 	} else if len(i.Weekend) > 0 {
 		calendar.Weekend = i.Weekend
 	}
-	days.AddTo(&calendar)
-	return calendar
+	calendar.Normalize()
 }
 
 // calendarFlags give a schedule a calendar from a file.
@@ -132,8 +123,7 @@ func (f *calendarFlags) read(p *printer) (job.Calendar, error) {
 	}
 	if bytes.Contains(data, []byte("BEGIN:VCALENDAR")) || !calendarKey.Match(data) {
 		days, err := f.readDays(p, name, data)
-		calendar := job.Calendar{Name: "file", Until: days.Until.String()}
-		days.AddTo(&calendar)
+		calendar, _ := calendarfile.Import{Name: "file"}.Merge(nil, days)
 		return calendar, err
 	}
 	file, err := jobfile.Read(name, bytes.NewReader(data))

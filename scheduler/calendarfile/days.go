@@ -62,8 +62,8 @@ func Read(filename string, text []byte, options Options) (days Days, err error) 
 	return days, nil
 }
 
-// AddTo adds the days to a calendar, in place of any entries for the same dates, and normalizes it.
-func (d *Days) AddTo(c *job.Calendar) {
+// addTo adds the days to a calendar, in place of any entries for the same dates, and normalizes it.
+func (d *Days) addTo(c *job.Calendar) {
 	known := map[[2]job.Date]bool{}
 	for _, dates := range slices.Concat(d.Exclude, d.Working) {
 		known[[2]job.Date{dates.First, dates.Last}] = true

@@ -19,8 +19,7 @@ func calendar(t *testing.T, text string) job.Calendar {
 	t.Helper()
 	days, err := read(text)
 	require.NoError(t, err, text)
-	c := job.Calendar{Name: "c", Until: days.Until.String()}
-	days.AddTo(&c)
+	c, _ := calendarfile.Import{Name: "c"}.Merge(nil, days)
 	require.NoError(t, c.Validate())
 	return c
 }

@@ -75,7 +75,7 @@ func readDate(text string, order Order) (job.Date, error) {
 	}
 	switch {
 	case form == yearLast && order == "":
-		return 0, fmt.Errorf("%q is ambiguous, as countries order day and month differently: write year, month, day, such as 2027-03-01, or import with --date-order dmy or mdy", text)
+		return 0, fmt.Errorf("%q is ambiguous, as countries order day and month differently: write year, month, day, such as 2027-03-01, or set the date order to dmy or mdy", text)
 	case form == dayThenName, form == yearLast && order == DayFirst:
 		day, month, year = a, b, c
 	case form == nameThenDay, form == yearLast:

@@ -16,7 +16,7 @@ import (
 	"github.com/jetjob/jetjob/test/harness"
 )
 
-func TestSingleSignOnLeadsToTheWantedPage(t *testing.T) {
+func TestSingleSignOnExplainsAFailureAndLeadsToTheWantedPage(t *testing.T) {
 	needBrowser(t)
 	t.Parallel()
 	provider, err := mockoidc.Run()
@@ -29,8 +29,17 @@ func TestSingleSignOnLeadsToTheWantedPage(t *testing.T) {
 	}})
 	b := newTab(t, s.URL)
 	b.open("/runs?status=failed")
+	provider.QueueUser(&mockoidc.MockUser{Subject: "guest", Groups: []string{"visitors"}})
+	b.click("[name=language]")
+	b.see("h1", "登录")
 	b.click(`[href*="/signin/sso"]`)
-	b.see("h1", "Runs")
+	b.see("[role=alert]", "单点登录失败")
+	assert.NotContains(t, b.value("document.querySelector('main').innerText"), "none of your groups")
+	assert.Equal(t, s.URL+api.SignInPath, b.value("location.href"), "the reason is not in the address")
+	b.inspect(api.SignInPath, "light")
+
+	b.click(`[href*="/signin/sso"]`)
+	b.see("h1", "运行")
 	assert.Equal(t, s.URL+"/runs?status=failed", b.value("location.href"))
 }
 

@@ -52,6 +52,8 @@ func TestEveryPageKeepsMarkupAsTextAndIsLegible(t *testing.T) {
 		assert.NotRegexp(t, `\bui\.\w|<no value>|ZgotmplZ`, b.value("document.body.innerHTML + document.body.innerText"), path)
 		b.inspect(path, "light")
 	}
+	b.open("/audit")
+	b.see("main", "日历 days")
 	b.click("[name=language]")
 	b.await("document.documentElement.lang === 'en'")
 	for path := range chinese {

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -56,14 +55,8 @@ func importCalendar(v *visit) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	calendar := *cmp.Or(current.Spec, &job.Calendar{Name: v.text("calendar")})
-	switch {
-	case current.Spec == nil || v.form.Has("replace"):
-		calendar.Exclude, calendar.Working, calendar.Until = nil, nil, days.Until.String()
-	case calendar.Until != "" && !v.form.Has("working"): // make-up days alone do not say that a year's holidays are known
-		calendar.Until = max(calendar.Until, days.Until.String())
-	}
-	days.AddTo(&calendar)
+	how := calendarfile.Import{Name: v.text("calendar"), Replace: v.form.Has("replace"), Working: v.form.Has("working")}
+	calendar, days := how.Merge(current.Spec, days)
 	if fault, ok := errors.AsType[*job.FieldError](calendar.Validate()); ok {
 		return outcome{}, &job.FieldError{Field: "file", Message: fault.Message}
 	}
@@ -89,9 +82,6 @@ func (v *visit) readDays() (days calendarfile.Days, err error) {
 	}
 	if err != nil { // the field shows the file's name
 		return days, &job.FieldError{Field: "file", Message: strings.TrimPrefix(err.Error(), header.Filename+": ")}
-	}
-	if v.form.Has("working") {
-		days.Exclude, days.Working = nil, append(days.Working, days.Exclude...)
 	}
 	days.LeftOut = slices.Compact(slices.Sorted(slices.Values(days.LeftOut)))
 	return days, nil

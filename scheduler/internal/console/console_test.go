@@ -148,12 +148,6 @@ func TestASignInLeadsOnlyToTheConsole(t *testing.T) {
 	}
 }
 
-func TestTheLanguageIsTheChosenOneOrElseTheBrowsers(t *testing.T) {
-	assert.Equal(t, words.Chinese, languageOf("", "de, zh-TW;q=0.9, en;q=0.8"))
-	assert.Equal(t, words.English, languageOf("en", "zh-CN"))
-	assert.Equal(t, words.English, languageOf("xx", "@@"))
-}
-
 func TestHighlightingKeepsTheText(t *testing.T) {
 	const text = "if [ \"<b>\" ]; then # 注释\r\n\techo $x 'open\n\n&amp;"
 	for _, lang := range append(slices.Clone(job.Langs), "yaml", "unknown") {

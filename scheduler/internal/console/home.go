@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jetjob/jetjob/scheduler/api"
@@ -54,8 +55,16 @@ func (c *console) homeRoutes() {
 	c.pageAtAnyTime("/{$}", homePage)
 	c.pageAtAnyTime("/cluster", func(v *visit) (*page, error) {
 		status, err := v.service.Status(v.ctx, v.who)
-		return &page{Template: "cluster", Title: v.say("ui.cluster"), Live: true, Data: status}, err
+		return &page{Template: "cluster", Title: v.say("ui.cluster"), Live: true, Data: struct {
+			api.Status
+			Ailing []api.Replica
+			URLs   []string
+		}{status, ailing(status.Replicas), strings.SplitAfter(status.NATSURL, ",")}}, err
 	})
+}
+
+func ailing(replicas []api.Replica) []api.Replica {
+	return slices.DeleteFunc(slices.Clone(replicas), func(r api.Replica) bool { return r.State == "leader" || r.State == "current" })
 }
 
 func homePage(v *visit) (_ *page, err error) {
@@ -67,7 +76,7 @@ func homePage(v *visit) (_ *page, err error) {
 		d.Span = spans[at]
 	}
 	d.Status, err = v.service.Status(v.ctx, v.who)
-	d.Ailing = slices.DeleteFunc(d.Status.Replicas, func(r api.Replica) bool { return r.State == "leader" || r.State == "current" })
+	d.Ailing = ailing(d.Status.Replicas)
 	if err == nil && d.Status.Ready {
 		err = cmp.Or(d.findTrouble(v), d.drawCharts(v))
 	}

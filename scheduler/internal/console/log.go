@@ -106,7 +106,7 @@ func (v *visit) appendShown(to, lines []job.LogLine) []job.LogLine {
 		if l.Level == subjects.LevelNotice {
 			l.Text = v.lang.Note(l.Text)
 		}
-		l.Text = job.Cut(l.Text, shownBytes)
+		l.Text = v.lang.CutMark(job.Cut(l.Text, shownBytes))
 		to = append(to, l)
 	}
 	return to

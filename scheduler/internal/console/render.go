@@ -13,7 +13,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/scheduler/internal/words"
 )
 
 //go:embed templates/*.html
@@ -47,7 +46,7 @@ func (v *visit) render(name string, data any) (template.HTML, error) {
 
 func parseTemplates(v *visit) *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"t": v.say, "may": v.may, "mayAnywhere": v.mayAnywhere, "here": v.with, "query": v.text, "section": v.section,
+		"t": v.say, "may": v.may, "mayAnywhere": v.mayAnywhere, "here": v.with, "query": v.text, "section": v.section, "filtered": v.filtered,
 		"ago": v.ago, "exact": v.exact, "withOffset": withOffset, "took": v.took, "describe": v.describe, "headline": v.headline,
 		"status": v.status, "reason": v.reason,
 		"link":    func(parts ...any) string { return v.base + concat(parts) },
@@ -57,6 +56,8 @@ func parseTemplates(v *visit) *template.Template {
 		"icon":    icon, "count": count, "json": prettyJSON, "join": strings.Join, "webLink": isWebLink,
 		"maxFileBytes": func() int { return maxFileBytes },
 		"note":         func(text string) string { return v.lang.Note(text) },
+		"audited":      func(text string) string { return v.lang.Audited(text) },
+		"cutMark":      func(text string) string { return v.lang.CutMark(text) },
 		"refusal":      func(message string) string { return v.lang.Refusal(message) },
 		"bytes":        func(n int64) string { return humanize.IBytes(uint64(n)) },
 	}).ParseFS(templateFiles, "templates/*.html"))
@@ -85,10 +86,7 @@ type frame struct {
 }
 
 func (v *visit) show(status int, p *page) {
-	f := frame{page: p, Caller: v.caller, Menu: menu, Language: "en", Theme: v.cookie(themeCookie), Zone: v.zone.String()}
-	if v.lang == words.Chinese {
-		f.Language = "zh-CN"
-	}
+	f := frame{page: p, Caller: v.caller, Menu: menu, Language: v.lang.Tag(), Theme: v.cookie(themeCookie), Zone: v.zone.String()}
 	var html template.HTML
 	var err error
 	if f.Body, err = v.render(p.Template, p.Data); err == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/httpapi"
+	"github.com/jetjob/jetjob/scheduler/internal/words"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -38,10 +39,14 @@ func ownPath(next string) string {
 }
 
 func signInPage(v *visit) (*page, error) {
+	next, failure := v.text("next"), httpapi.TakeSSOFailure(v.service, v.w, v.r)
+	if failure != "" {
+		next = v.takeNext()
+	}
 	return &page{Template: "signin", Title: v.say("ui.sign_in"), Data: struct {
-		Next string
-		SSO  bool
-	}{ownPath(v.text("next")), v.service.SignInMethods().SSOURL != ""}}, nil
+		Next, Failure string
+		SSO           bool
+	}{ownPath(next), failure, v.service.SignInMethods().SSOURL != ""}}, nil
 }
 
 func signIn(v *visit) (_ outcome, err error) {
@@ -69,11 +74,19 @@ func beginSSO(v *visit) (*page, error) {
 	return nil, nil
 }
 
-// resumeAfterSSO reports whether it has sent the browser on to the page that it first wanted.
-func (v *visit) resumeAfterSSO() bool {
+// takeNext gives, once, the page that was wanted before single sign-on.
+func (v *visit) takeNext() string {
 	next, _ := url.QueryUnescape(v.cookie(nextCookie))
 	if next != "" {
 		httpapi.SetCookie(v.service, v.w, nextCookie, "", longAgo)
+	}
+	return next
+}
+
+// resumeAfterSSO reports whether it has sent the browser on to the page that it first wanted.
+func (v *visit) resumeAfterSSO() bool {
+	next := v.takeNext()
+	if next != "" {
 		v.redirect(ownPath(next))
 	}
 	return next != ""
@@ -97,7 +110,7 @@ func signOut(v *visit) (outcome, error) {
 }
 
 func setPreferences(v *visit) (outcome, error) {
-	for field, cookie := range map[string]string{"language": languageCookie, "theme": themeCookie} {
+	for field, cookie := range map[string]string{"language": words.Cookie, "theme": themeCookie} {
 		if v.form.Has(field) {
 			httpapi.SetCookie(v.service, v.w, cookie, url.QueryEscape(job.Cut(v.text(field), 32)), v.now.Add(365*day))
 		}

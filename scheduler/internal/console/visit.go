@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/httpapi"
 	"github.com/jetjob/jetjob/scheduler/internal/service"
@@ -21,9 +19,8 @@ import (
 
 // The cookies that hold a browser's preferences. The page's script sets the zone.
 const (
-	languageCookie = "jetjob_language"
-	themeCookie    = "jetjob_theme"
-	zoneCookie     = "jetjob_zone"
+	themeCookie = "jetjob_theme"
+	zoneCookie  = "jetjob_zone"
 )
 
 // visit is one request, and who makes it.
@@ -47,27 +44,11 @@ func (c *console) visit(w http.ResponseWriter, r *http.Request) *visit {
 	w.Header().Set("Cache-Control", "no-store")
 	v := &visit{console: c, ctx: r.Context(), w: w, r: r, form: r.URL.Query(), zone: time.UTC, now: time.Now()}
 	v.who.From = httpapi.ClientAddress(r, c.service.TrustedProxies())
-	v.lang = languageOf(v.cookie(languageCookie), r.Header.Get("Accept-Language"))
+	v.lang = words.LanguageOf(r)
 	if zone, err := schedule.Location(job.Schedule{Zone: v.cookie(zoneCookie)}); err == nil {
 		v.zone = zone
 	}
 	return v
-}
-
-// languageOf gives the chosen language, or else the first of the browser's that the console speaks.
-func languageOf(chosen, accepted string) words.Language {
-	tags, _, _ := language.ParseAcceptLanguage(accepted) // what cannot be read means English
-	names := []string{chosen}
-	for _, tag := range tags {
-		base, _ := tag.Base()
-		names = append(names, base.String())
-	}
-	for _, name := range names {
-		if l := words.Language(name); l == words.English || l == words.Chinese {
-			return l
-		}
-	}
-	return words.English
 }
 
 func (v *visit) identify() (err error) {
@@ -125,6 +106,16 @@ func (v *visit) with(pairs ...string) string {
 		}
 	}
 	return v.base + (&url.URL{Path: v.r.URL.Path, RawQuery: query.Encode()}).String()
+}
+
+// filtered reports whether the address narrows what the page lists.
+func (v *visit) filtered() bool {
+	for name := range v.form {
+		if v.text(name) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // section is the first part of the path.

@@ -3,6 +3,7 @@ package httpapi
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +20,25 @@ const SessionCookie = "jetjob_session"
 const (
 	memoCookie   = "jetjob_sso"
 	memoLifetime = 10 * time.Minute
+
+	// failureCookie carries the reason to the sign-in page. In the address, any link could write it.
+	failureCookie   = "jetjob_sso_failure"
+	maxFailureBytes = 1 << 10 // escaped, it still fits a cookie
 )
+
+// WantsPage reports whether a browser is asking for something to show.
+func WantsPage(r *http.Request) bool {
+	return r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html")
+}
+
+// TakeSSOFailure says, once, why this browser's single sign-on has just failed. It is "" if none has.
+func TakeSSOFailure(svc *service.Service, w http.ResponseWriter, r *http.Request) string {
+	failure, _ := url.QueryUnescape(cookieValue(r, failureCookie)) // what cannot be read is none
+	if failure != "" {
+		SetCookie(svc, w, failureCookie, "", time.Unix(0, 0))
+	}
+	return failure
+}
 
 // Identify says who makes a request, by its bearer token or else its session cookie. With an
 // error, the principal has only its address.
@@ -91,8 +110,12 @@ func (s *server) redirecting(operation string, step func(http.ResponseWriter, *h
 		location, err := step(w, r)
 		if err != nil {
 			problem := s.problemOf(operation, err)
-			say(w, problem.Status, problem.Detail)
-			return
+			if !WantsPage(r) {
+				writeProblem(w, problem)
+				return
+			}
+			SetCookie(s.service, w, failureCookie, url.QueryEscape(job.Cut(problem.Detail, maxFailureBytes)), time.Now().Add(memoLifetime))
+			location = s.service.PublicURL().Path + api.SignInPath
 		}
 		http.Redirect(w, r, location, http.StatusFound)
 	}

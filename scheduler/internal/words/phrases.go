@@ -33,6 +33,7 @@ const (
 	refusals book = "t"
 	parts    book = "p"
 	notes    book = "n"
+	audited  book = "a"
 )
 
 type phrase struct {
@@ -41,7 +42,7 @@ type phrase struct {
 }
 
 var books = sync.OnceValue(func() map[book][]phrase {
-	return map[book][]phrase{refusals: readPhrases("refusals"), parts: readPhrases("parts"), notes: readPhrases("notes")}
+	return map[book][]phrase{refusals: readPhrases("refusals"), parts: readPhrases("parts"), notes: readPhrases("notes"), audited: readPhrases("audit")}
 })
 
 var verb = regexp.MustCompile(`%(?:\.\d+)?[sdqvw]`)
@@ -129,7 +130,7 @@ func (l Language) Refusal(message string) string {
 	if l == Chinese {
 		message, _ = refusals.translate(message, 0)
 	}
-	return message
+	return l.CutMark(message)
 }
 
 // Note words a note, the error of a run or a notice in a log, if jetjob itself wrote all of it.
@@ -137,8 +138,26 @@ func (l Language) Refusal(message string) string {
 func (l Language) Note(text string) string {
 	if l == Chinese {
 		if chinese, whole := notes.translate(text, 0); whole {
-			return chinese
+			text = chinese
 		}
+	}
+	return l.CutMark(text)
+}
+
+// Audited words the target of an audit entry, or a note that only jetjob can have written.
+func (l Language) Audited(text string) string {
+	if l == Chinese {
+		text, _ = audited.translate(text, 0)
+	}
+	return text
+}
+
+var cutMark = regexp.MustCompile(`… \[cut from (\d+) bytes]`)
+
+// CutMark words the mark that job.Cut leaves, and nothing else of the text.
+func (l Language) CutMark(text string) string {
+	if l == Chinese {
+		return cutMark.ReplaceAllString(text, "…［已截断，原有 ${1} 字节］")
 	}
 	return text
 }

@@ -120,3 +120,20 @@ func TestNotesOfJetjobsOwnAreTranslated(t *testing.T) {
 	assert.Equal(t, "日志缺失：已过期", Chinese.Note("the log is missing: it has expired"))
 	assert.Equal(t, "did not start", English.Note("did not start"))
 }
+
+func TestTheAuditTrailAndTheMarkOfACutAreTranslated(t *testing.T) {
+	for english, chinese := range map[string]string{
+		"calendar cn": "日历 cn", "backfill 7": "补跑 7", "flow 8": "工作流 8", "sso:mei": "sso:mei",
+		"2031-01-01T00:00:00Z through 2031-01-02": "2031-01-01T00:00:00Z 至 2031-01-02",
+		"ended before 2031-01-01T00:00:00Z":       "在 2031-01-01T00:00:00Z 之前结束",
+	} {
+		assert.Equal(t, chinese, Chinese.Audited(english))
+		assert.Equal(t, english, English.Audited(english))
+	}
+	assert.Equal(t, "a walk through it", Chinese.Note("a walk through it"))
+
+	cut := job.Cut(strings.Repeat("x", 100), 27)
+	assert.Equal(t, "xxx…［已截断，原有 100 字节］", Chinese.Note(cut))
+	assert.Equal(t, Chinese.Note(cut), Chinese.Refusal(cut))
+	assert.Equal(t, cut, English.Note(cut))
+}

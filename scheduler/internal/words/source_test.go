@@ -27,7 +27,9 @@ var (
 		"scheduler/internal/service/", "scheduler/internal/logs/reading.go", "scheduler/internal/diskguard/guard.go:Room",
 		"scheduler/internal/engine/operations.go", "scheduler/internal/engine/status.go",
 	}
-	exempt = []string{
+	// starting are the places that say what a start waits for. Their errors end it, and go to the log.
+	starting = []string{"scheduler/bus.go:waitForNATS", "scheduler/internal/embedded/founding.go:consider"}
+	exempt   = []string{
 		// These have their own Chinese, and their own tests.
 		"subjects/job/reason.go", "scheduler/schedule/english",
 		// These answer programs, and never the console.
@@ -36,10 +38,9 @@ var (
 		"scheduler/internal/auth/admin.go", "scheduler/internal/auth/sso.go:Validate",
 		"scheduler/internal/core/fold.go", "scheduler/internal/core/leader.go:NewLeader",
 	}
-	// notMessages are marks, names, and the targets of audit entries.
+	// notMessages are marks and names.
 	notMessages = []string{
 		"not found", "its name", "[jetjob] ", "… [cut from %d bytes]", "jan feb mar apr may jun jul aug sep oct nov dec",
-		"calendar %s", "backfill ", "flow ", "%s through %s", "ended before %s",
 	}
 )
 
@@ -47,6 +48,7 @@ var (
 type written struct {
 	place, format string
 	refused       bool // it is within a job.Refuse or a job.FieldError
+	wrapped       bool // it is within a fmt.Errorf
 }
 
 func (w written) isIn(places ...string) bool {
@@ -100,6 +102,10 @@ func writtenAt(file string, e ast.Expr, around []ast.Node) (w written, ok bool) 
 		case *ast.CallExpr:
 			called := types.ExprString(n.Fun)
 			w.refused = w.refused || called == "job.Refuse"
+			w.wrapped = w.wrapped || called == "fmt.Errorf"
+			if called == "fmt.Sprint" && len(n.Args) == 2 && n.Args[0] == e {
+				w.format += "%s"
+			}
 			if called == "strings.Join" && n.Args[1] == e {
 				w.format = "%s" + w.format + "%s"
 			}
@@ -128,7 +134,7 @@ func parseSource(t *testing.T, patterns ...string) map[string]*ast.File {
 }
 
 func allWritten(t *testing.T) (all []written) {
-	for file, tree := range parseSource(t, "subjects/*", "scheduler/*", "scheduler/internal/*", "scheduler/internal/*/*") {
+	for file, tree := range parseSource(t, "subjects/*", "scheduler", "scheduler/*", "scheduler/internal/*", "scheduler/internal/*/*") {
 		ast.PreorderStack(tree, nil, func(n ast.Node, around []ast.Node) bool {
 			e, isExpr := n.(ast.Expr)
 			if !isExpr || isSum(around[len(around)-1]) && (isSum(n) || isLiteral(n)) {
@@ -171,7 +177,7 @@ func TestEveryMessageInTheSourceIsTranslatedAndTheReverse(t *testing.T) {
 	for _, w := range all {
 		shape := shapeOf(w.format)
 		inSource[shape] = true
-		shown := w.isIn(speaking...) || w.refused && w.isIn("scheduler/internal/")
+		shown := w.isIn(speaking...) || w.refused && w.isIn("scheduler/internal/") || !w.wrapped && w.isIn(starting...)
 		if shown && w.isMessage() && !w.isIn(exempt...) && !translated[shape] {
 			t.Errorf("%s: %q has no Chinese: add it to a file in scheduler/internal/words/phrases", w.place, w.format)
 		}
@@ -181,7 +187,7 @@ func TestEveryMessageInTheSourceIsTranslatedAndTheReverse(t *testing.T) {
 			t.Errorf("%q is no longer in the source: reword or remove it in scheduler/internal/words/phrases", shape)
 		}
 	}
-	for _, place := range slices.Concat(speaking, exempt) {
+	for _, place := range slices.Concat(speaking, starting, exempt) {
 		assert.True(t, slices.ContainsFunc(all, func(w written) bool { return w.isMessage() && w.isIn(place) }), "%s has no messages any more", place)
 	}
 }

@@ -3,6 +3,7 @@ package words
 import (
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,4 +64,13 @@ func TestEveryReasonIsTranslatedWithItsFacts(t *testing.T) {
 	}
 	assert.Equal(t, "分片 1、3：执行器已关闭", Chinese.Reason(&job.Reason{Code: job.ReasonShutdown, Shards: []int{1, 3}}))
 	assert.Empty(t, Chinese.Reason(nil))
+}
+
+func TestTheLanguageIsTheChosenOneOrElseTheBrowsers(t *testing.T) {
+	of := func(chosen, accepted string) Language {
+		return LanguageOf(&http.Request{Header: http.Header{"Cookie": {Cookie + "=" + chosen}, "Accept-Language": {accepted}}})
+	}
+	assert.Equal(t, Chinese, of("", "de, zh-TW;q=0.9, en;q=0.8"))
+	assert.Equal(t, English, of("en", "zh-CN"))
+	assert.Equal(t, English, of("xx", "@@"))
 }

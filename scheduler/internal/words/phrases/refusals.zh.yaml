@@ -76,7 +76,7 @@
   '已删除 $1 条运行记录，但日志未能删除，请再清理一次：${t2}'
 '%q does not name a job: write APP/JOB, such as billing/settle':
   '$1 不是有效的任务名：请写成“应用/任务”，例如 billing/settle'
-'%q is ambiguous, as countries order day and month differently: write year, month, day, such as 2027-03-01, or import with --date-order dmy or mdy':
+'%q is ambiguous, as countries order day and month differently: write year, month, day, such as 2027-03-01, or set the date order to dmy or mdy':
   '无法确定 $1 中日和月的顺序：请按年、月、日书写，例如 2027-03-01，或在“日期顺序”中选择 dmy 或 mdy'
 '%q is listed twice: remove one':
   '$1 重复：请删除一个'
@@ -208,6 +208,8 @@
   '无法从 NATS 读取运行 $1，请稍后重试：${t2}'
 'channel %s is of kind %s, which cannot change: delete it first':
   '渠道 $1 的类型是 $2，类型不能修改：请删除后重建'
+'copying this scheduler''s data into the cluster':
+  '正在把本调度器的数据复制到集群'
 'could pass the limit of %d KiB once its placeholders are filled in: shorten it, or use fewer':
   '替换占位符后可能超过 $1 KiB 的上限：请缩短内容，或减少占位符'
 'covers the whole day: leave some time open':
@@ -494,6 +496,10 @@
   '请登录，或使用 API 令牌，或使用调度器数据目录下 $1 中的令牌'
 'some runs of flow %d have expired or been purged, so going on could repeat a step: trigger the remaining jobs instead':
   '工作流 $1 的部分运行记录已过期或被清理，继续可能导致步骤重复执行：请手动运行剩余的任务'
+'start the others, with the same --cluster-peers and secret':
+  '请用相同的 --cluster-peers 和密钥启动其余节点'
+'starting':
+  '正在启动'
 'starts with %s, so the rest must be base64':
   '以 $1 开头时，其余部分须为 Base64'
 'takes the list that one parent returns on success: name one parent, and remove after.on':
@@ -686,6 +692,16 @@
   '用户 $1 已存在：请换一个用户名'
 'user %s is disabled':
   '用户 $1 已停用'
+'waiting for %s to copy its data into the cluster':
+  '正在等待 $1 把数据复制到集群'
+'waiting for NATS at %s: it does not answer, or some of its servers are down':
+  '正在等待 NATS（$1）：没有响应，或部分服务器已停机'
+'waiting for a quorum, with %d of %d members up, and a new cluster needs all: %s':
+  '新集群需要全部节点上线（已上线 $1 个，共 $2 个）：${t3}'
+'waiting for a quorum, with %d of %d members up: %s':
+  '正在等待多数节点上线（已上线 $1 个，共 $2 个）：${t3}'
+'waiting for the cluster: %s':
+  '正在等待集群：${t1}'
 'works only with cron and every: remove it, or use one of those':
   '仅适用于 Cron 和固定频率：请清空此项，或改用其中一种'
 'would never fire, as no time to come matches it (%s): check its dates':
