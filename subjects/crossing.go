@@ -10,5 +10,5 @@ func FromWorkers(app string) []string {
 
 // ToWorkers is all that the workers of an app may receive, besides answers.
 func ToWorkers(app string) []string {
-	return []string{Deliveries(app, Any), Signals(app, Any)}
+	return []string{Triggers(app, Any), Signals(app, Any)}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-// Entry is a message of the journal. The others are Triggers. State is a fold over both.
+// Entry is a message of the journal. State is a fold over these.
 type Entry struct {
 	Header
 	// Epoch names the leader's term. It is also the first id that the term may use.
@@ -14,7 +14,9 @@ type Entry struct {
 	// More says that the next entry continues this one. Its records take effect with the last of
 	// them, or never, if another epoch begins first. So a change of any size is all or nothing.
 	More    bool     `json:"more,omitempty"`
-	Records []Record `json:"records"`
+	Records []Record `json:"records,omitempty"`
+	// Triggers take effect after the records. An entry that has More has none.
+	Triggers []*Trigger `json:"triggers,omitempty"`
 }
 
 // Record is one decision, or many of a kind. At most one field besides At is set.

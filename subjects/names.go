@@ -9,7 +9,7 @@ import "strings"
 
 // Streams.
 const (
-	JournalStream    = "JETJOB_JOURNAL"     // the truth: Entry and Trigger messages, written by the leader alone
+	JournalStream    = "JETJOB_JOURNAL"     // the truth: Entry messages, written by the leader alone
 	CheckpointStream = "JETJOB_CHECKPOINTS" // the state at a position in the journal, in chunks
 	ResultStream     = "JETJOB_RESULTS"     // Report messages, until the leader has journalled them
 	HistoryStream    = "JETJOB_HISTORY"     // what outlives the journal
@@ -46,7 +46,7 @@ func Calls(node, operation string) string { return "jetjob.call." + node + "." +
 // Checkpoint carries the chunks of one checkpoint.
 func Checkpoint(name string) string { return "jetjob.checkpoint." + name }
 
-// Triggers is where the leader stores a Trigger. The journal republishes it to Deliveries.
+// Triggers is where a worker receives a Trigger.
 func Triggers(app, worker string) string { return "jetjob.trigger." + app + "." + worker }
 
 // Claims is where a worker sends a Claim, with no reply subject.
@@ -69,11 +69,8 @@ func Heartbeats(app, worker string) string {
 // Changed is where a bucket that schedulers watch tells them of each write, without its value.
 func Changed(bucket string) string { return "jetjob-scheduler.changed." + bucket + ".>" }
 
-// Deliveries is where a worker receives a Trigger. It is outside "jetjob.>", because someone
-// watching that would otherwise pass for a subscriber of every dead worker's subjects.
-func Deliveries(app, worker string) string { return "jetjob-worker.trigger." + app + "." + worker }
-
-// Signals is where a worker receives a Signal.
+// Signals is where a worker receives a Signal. It is outside "jetjob.>", because someone watching
+// that would otherwise pass for every dead worker.
 func Signals(app, worker string) string { return "jetjob-worker.signal." + app + "." + worker }
 
 // Absences is the reply subject of a ping. Only the server ever answers, with "no responders".

@@ -56,15 +56,16 @@ type Claim struct {
 // MaxClaimScripts bounds Claim.Scripts.
 const MaxClaimScripts = 64
 
-// Trigger answers a Claim. One that has work is a message of the journal, and is the record that
-// its attempts started. An empty one is sent straight to the worker.
+// Trigger answers a Claim. One that has work is sent only once an Entry holds it, and is the record
+// that its attempts started.
 type Trigger struct {
 	Header
-	Epoch int64  `json:"epoch,omitempty"`
-	At    Millis `json:"at,omitempty"`
-	Name  string `json:"worker_name,omitempty"`
-	Claim int64  `json:"claim"`
-	Work  []Work `json:"work,omitempty"`
+	App    string `json:"app"`
+	Worker string `json:"worker"`
+	At     Millis `json:"at,omitempty"`
+	Name   string `json:"worker_name,omitempty"`
+	Claim  int64  `json:"claim"`
+	Work   []Work `json:"work,omitempty"`
 	// Holder is that of the claim.
 	Holder string `json:"holder,omitempty"`
 }

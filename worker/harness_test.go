@@ -50,7 +50,7 @@ func (g *gate) Check(client server.ClientAuthentication) bool {
 		Publish: &server.SubjectPermission{Allow: []string{
 			subjects.Claims(app, all), subjects.Results(app, all), subjects.Logs(app, all), subjects.Heartbeats(app, all),
 		}},
-		Subscribe: &server.SubjectPermission{Allow: []string{subjects.Deliveries(app, all), subjects.Signals(app, all), "_INBOX.>"}},
+		Subscribe: &server.SubjectPermission{Allow: []string{subjects.Triggers(app, all), subjects.Signals(app, all), "_INBOX.>"}},
 	}})
 	return client.GetOpts().Token == g.token
 }
@@ -191,7 +191,7 @@ func (r *rig) signal(signal subjects.Signal) {
 }
 
 func (r *rig) trigger(claim subjects.Claim, work ...subjects.Work) {
-	r.send(subjects.Deliveries(app, r.id), subjects.Trigger{Header: subjects.Current, Claim: claim.Number, Work: work})
+	r.send(subjects.Triggers(app, r.id), subjects.Trigger{Header: subjects.Current, Claim: claim.Number, Work: work})
 }
 
 func (r *rig) claim() (claim subjects.Claim) {

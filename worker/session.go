@@ -39,7 +39,7 @@ func (w *Worker) newSession(ctx context.Context) (*session, error) {
 	var err error
 	s.link, err = link.Open(link.Config{
 		Conn: c.Conn, URL: c.URL, Token: c.Token, Options: c.NATSOptions, Name: "jetjob worker " + w.id,
-		Subjects: []string{subjects.Deliveries(c.App, w.id), s.signalSubject}, Log: w.log,
+		Subjects: []string{subjects.Triggers(c.App, w.id), s.signalSubject}, Log: w.log,
 	})
 	if err != nil {
 		return nil, err

@@ -127,7 +127,7 @@ func TestOnlyTheOpenClaimBringsWork(t *testing.T) {
 	assert.Equal(t, first.Number+1, second.Number)
 	r.trigger(first, work("noop", 1))
 	r.trigger(second, work("noop", 2, 3, 4)) // more than the slots
-	require.NoError(t, r.conn.Publish(subjects.Deliveries(app, r.id), []byte("{")))
+	require.NoError(t, r.conn.Publish(subjects.Triggers(app, r.id), []byte("{")))
 	r.trigger(second, work("noop", 5))
 	r.trigger(second, work("noop", 6))
 	assert.Equal(t, int64(5), r.result().Attempt)

@@ -137,7 +137,7 @@ func TestMalformedMessagesBlockNothing(t *testing.T) {
 
 	for _, subject := range []string{
 		subjects.Results(app, id), subjects.Claims(app, id), subjects.Heartbeats(app, "stranger"), subjects.Notices,
-		subjects.Calls(status().Node, "apply"), subjects.JournalEntries, subjects.JournalCheckpoints, subjects.Triggers(app, id),
+		subjects.Calls(status().Node, "apply"), subjects.JournalEntries, subjects.JournalCheckpoints,
 	} {
 		for _, data := range malformed {
 			before := status().Discarded
@@ -149,7 +149,7 @@ func TestMalformedMessagesBlockNothing(t *testing.T) {
 	}
 	// These are read by workers, or only when they are needed.
 	for _, subject := range []string{
-		subjects.Deliveries(app, id), subjects.Signals(app, id), subjects.Absences(app, id), subjects.Logs(app, "talk"), subjects.Checkpoint("stray"),
+		subjects.Triggers(app, id), subjects.Signals(app, id), subjects.Absences(app, id), subjects.Logs(app, "talk"), subjects.Checkpoint("stray"),
 		"jetjob.history.facts", "jetjob.history.kept", "$KV." + subjects.JobBucket + ".shop.tick", "$KV." + subjects.LeaseBucket + ".leader",
 	} {
 		for _, data := range malformed {

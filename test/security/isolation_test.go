@@ -35,7 +35,6 @@ func keepsToItself(t *testing.T, s *harness.Scheduler, app, other string, conn *
 		subjects.Results(other, "forged"):    subjects.ResultStream,
 		subjects.Logs(other, "forged"):       subjects.LogStream,
 		subjects.Heartbeats(other, "forged"): "KV_" + subjects.WorkerBucket,
-		subjects.Triggers(app, "forged"):     subjects.JournalStream,
 		"jetjob.journal.forged":              subjects.JournalStream,
 	}
 	require.NoError(t, conn.Publish("$JS.API.STREAM.PURGE."+subjects.LogStream, nil))

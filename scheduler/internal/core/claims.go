@@ -24,7 +24,7 @@ func (l *Leader) Claim(now Millis, from Address, claim *subjects.Claim) {
 		return
 	}
 	if claim.Number == w.newestClaim && w.claim == nil {
-		l.out.NoWork = append(l.out.NoWork, to(w, noWork(claim)))
+		l.out.NoWork = append(l.out.NoWork, w.answerTo(claim))
 		w.askedAt = now
 		return
 	}
@@ -34,13 +34,14 @@ func (l *Leader) Claim(now Millis, from Address, claim *subjects.Claim) {
 	if w.beat == nil {
 		l.out.Nudges = append(l.out.Nudges, to(w, subjects.Signal{Header: subjects.Current, Announce: true}))
 	}
-	w.claim = claim
+	w.claim, l.claimed = claim, true
 	w.markToCall()
 	l.markToServe(w.app)
 }
 
-func noWork(claim *subjects.Claim) *subjects.Trigger {
-	return &subjects.Trigger{Header: subjects.Current, Claim: claim.Number, Holder: claim.Holder}
+// answerTo begins a trigger, which has no work yet.
+func (w *worker) answerTo(claim *subjects.Claim) *subjects.Trigger {
+	return &subjects.Trigger{Header: subjects.Current, App: w.app.spec.Name, Worker: w.id, Claim: claim.Number, Holder: claim.Holder}
 }
 
 // takeBack offers again the attempts of a trigger that the worker has said it never accepted.
@@ -85,10 +86,11 @@ func (l *Leader) answer(w *worker, out *Output) {
 	w.claim, w.full = nil, claim.Free <= 0
 	if w.offered == 0 {
 		w.offers = nil
-		out.NoWork = append(out.NoWork, to(w, noWork(claim)))
+		out.NoWork = append(out.NoWork, w.answerTo(claim))
 		return
 	}
-	t := &subjects.Trigger{Header: subjects.Current, Epoch: l.state.epoch, At: l.now, Name: w.beat.Name, Claim: claim.Number, Holder: claim.Holder}
+	t := w.answerTo(claim)
+	t.At, t.Name = l.now, w.beat.Name
 	l.state.trigger(w, t)
 	frame := triggerBuilder{trigger: t, ratio: l.config.TraceRatio, scripts: claim.Scripts}
 	granted := 0
@@ -105,7 +107,7 @@ func (l *Leader) answer(w *worker, out *Output) {
 		granted++
 	}
 	frame.finish()
-	out.Triggers = append(out.Triggers, to(w, t))
+	out.Triggers = append(out.Triggers, t)
 	if w.full = granted >= claim.Free; !w.full {
 		w.askedAt = l.now // it will claim again without a nudge
 	}

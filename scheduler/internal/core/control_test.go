@@ -176,6 +176,6 @@ func TestTheFoldRefusesWhatNoLeaderWrote(t *testing.T) {
 	elected := &subjects.Entry{Epoch: 10, Records: []subjects.Record{{Elected: &subjects.Elected{}}}}
 	require.NoError(t, state.FoldEntry(elected))
 	require.ErrorIs(t, state.FoldEntry(&subjects.Entry{Epoch: 9, Records: elected.Records}), core.ErrForeign)
-	require.ErrorIs(t, state.FoldTrigger("a", "w", &subjects.Trigger{Epoch: 11}), core.ErrForeign)
+	require.ErrorIs(t, state.FoldEntry(&subjects.Entry{Epoch: 11, Triggers: []*subjects.Trigger{{}}}), core.ErrForeign)
 	require.ErrorContains(t, state.FoldEntry(&subjects.Entry{Epoch: 10, Records: []subjects.Record{{Returned: []int64{4}}}}), "does not exist")
 }

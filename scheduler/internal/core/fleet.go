@@ -147,7 +147,7 @@ func (l *Leader) fleetChanged(w *worker) {
 }
 
 // ask makes a signal a request for a claim.
-func (l *Leader) ask(w *worker, signal subjects.Signal) To[subjects.Signal] {
+func (l *Leader) ask(w *worker, signal subjects.Signal) Signal {
 	signal.Header, signal.Claim = subjects.Current, true
 	w.askedAt, w.pingedAt = cmp.Or(w.askedAt, l.now), l.now
 	return to(w, signal)

@@ -31,15 +31,16 @@ func (s *State) FoldEntry(e *subjects.Entry) error {
 		}
 	}
 	s.restIdleJobs()
+	for _, t := range e.Triggers {
+		if err := s.foldTrigger(t); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-// FoldTrigger applies the journal's next message.
-func (s *State) FoldTrigger(appName, workerID string, t *subjects.Trigger) error {
-	if t.Epoch != s.epoch || t.Epoch == 0 {
-		return ErrForeign
-	}
-	w := s.appNamed(appName).workerWithID(workerID)
+func (s *State) foldTrigger(t *subjects.Trigger) error {
+	w := s.appNamed(t.App).workerWithID(t.Worker)
 	s.trigger(w, t)
 	for i := range t.Work {
 		work := &t.Work[i]

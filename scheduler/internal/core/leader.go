@@ -24,6 +24,7 @@ type Leader struct {
 	toServe  []*app
 	toSettle []*scope
 	fleet    fleetWatch
+	claimed  bool // since the last Flush
 }
 
 // NewLeader opens an epoch on a state that has reached the journal's end, and takes the state over.
@@ -124,14 +125,29 @@ func (l *Leader) Flush(now Millis) Output {
 	l.catchUp()
 	// Triggers follow the entries in the journal, so nothing from here on may add a record.
 	out := l.out.take(l.state)
-	for _, a := range l.toServe {
-		a.toServe = false
-		l.serve(a, &out)
+	if l.serveAll(&out); len(out.Triggers) > 0 && len(out.Entries) == 0 {
+		out.Entries = []*subjects.Entry{{Header: subjects.Current, Epoch: l.state.epoch}}
 	}
-	l.toServe = l.toServe[:0]
+	l.claimed = false
 	l.state.restIdleJobs()
 	return out
 }
+
+// Nudge may be called ahead of Flush. If it returns signals, send them: the claims that they bring are
+// worth a short wait, because a run and its trigger are then stored in one write, and not in two.
+func (l *Leader) Nudge(now Millis) []Signal {
+	if l.claimed || len(l.out.Entries) != 1 { // a long write is better begun
+		return nil
+	}
+	l.now = now
+	l.catchUp()
+	var out Output
+	l.serveAll(&out)
+	return out.Nudges
+}
+
+// Claimed reports whether Flush has a claim to answer.
+func (l *Leader) Claimed() bool { return l.claimed }
 
 // Idle reports whether Flush would have nothing to do.
 func (l *Leader) Idle() bool {

@@ -39,6 +39,14 @@ func (w *worker) markToCall() {
 	}
 }
 
+func (l *Leader) serveAll(out *Output) {
+	for _, a := range l.toServe {
+		a.toServe = false
+		l.serve(a, out)
+	}
+	l.toServe = l.toServe[:0]
+}
+
 // serve offers the app's waiting shards to workers with room, answers open claims with what was
 // offered, and nudges the other workers that have offers. An offer is only a plan: it is not
 // stored, and a worker that never claims it has cost nothing but the wait.

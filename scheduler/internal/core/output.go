@@ -9,23 +9,23 @@ import (
 
 // Output is what a Leader wants done. Nothing in it changes afterwards.
 //
-// Store Entries and then Triggers, in order and fenced. Any prefix is a valid journal. Only when
-// all are stored may Facts, AfterCommit and the answers to requests be released, and reports acknowledged.
+// Store the messages that Encode gives, in order and fenced. Any prefix is a valid journal. Only when all
+// are stored may Triggers, Facts, AfterCommit and the answers to requests be released, and reports acknowledged.
 type Output struct {
 	Entries  []*subjects.Entry
-	Triggers []To[*subjects.Trigger]
+	Triggers []*subjects.Trigger
 
 	// Facts are those of the last entry.
 	Facts       subjects.Facts
-	AfterCommit []To[subjects.Signal]
+	AfterCommit []Signal
 	// Changed jobs were created, edited, paused, resumed or deleted.
 	Changed []Listing
 	// Departed workers may be taken off the registry.
 	Departed []Address
 
 	// These promise nothing, so they go at once, and the claims that they bring overlap the commit.
-	Nudges []To[subjects.Signal]
-	NoWork []To[*subjects.Trigger]
+	Nudges []Signal
+	NoWork []*subjects.Trigger
 }
 
 // Listing is what operators have made of a job.
@@ -51,13 +51,13 @@ func (l *Leader) Listings() []Listing {
 // Address names a worker.
 type Address struct{ App, Worker string }
 
-// To is a message for a worker.
-type To[M any] struct {
+// Signal is a subjects.Signal with its address.
+type Signal struct {
 	Address
-	Message M
+	subjects.Signal
 }
 
-func to[M any](w *worker, message M) To[M] { return To[M]{w.address(), message} }
+func to(w *worker, signal subjects.Signal) Signal { return Signal{w.address(), signal} }
 
 func (w *worker) address() Address { return Address{w.app.spec.Name, w.id} }
 

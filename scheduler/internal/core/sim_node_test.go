@@ -18,13 +18,14 @@ type node struct {
 	name string
 	skew millis
 
-	leader   *core.Leader // nil while it does not lead
-	open     bool         // its epoch has been stored
-	position int
-	passed   int // reports
-	inFlight bool
-	waiting  []func()
-	tickAt   millis
+	leader    *core.Leader // nil while it does not lead
+	open      bool         // its epoch has been stored
+	position  int
+	passed    int // reports
+	inFlight  bool
+	waiting   []func()
+	tickAt    millis
+	heldUntil millis // the next commit, for a claim
 }
 
 func (n *node) clock() millis { return n.now + n.skew }
@@ -47,7 +48,7 @@ func (n *node) campaign() {
 	n.do(leader, func() {})
 }
 
-func (n *node) crash() { n.leader, n.open = nil, false }
+func (n *node) crash() { n.leader, n.open, n.heldUntil = nil, false, 0 }
 
 // do runs an event on the loop of a term, unless that is over.
 func (n *node) do(term *core.Leader, event func()) {
@@ -57,7 +58,7 @@ func (n *node) do(term *core.Leader, event func()) {
 		}
 		term.Tick(n.clock())
 		event()
-		if !n.inFlight && (!term.Idle() || len(n.waiting) > 0) {
+		if !n.inFlight && !n.awaitsClaim(term) && (!term.Idle() || len(n.waiting) > 0) {
 			n.commit(term)
 		}
 		if at := max(term.NextTick()-n.skew, n.now+1); n.tickAt <= n.now || at < n.tickAt {
@@ -71,6 +72,22 @@ func (n *node) do(term *core.Leader, event func()) {
 		}
 	})
 }
+
+func (n *node) awaitsClaim(term *core.Leader) bool {
+	if n.heldUntil != 0 && (term.Claimed() || n.now >= n.heldUntil) {
+		n.heldUntil = 0
+	} else if n.heldUntil == 0 {
+		if nudges := term.Nudge(n.clock()); len(nudges) > 0 {
+			n.signal(term, nudges)
+			n.heldUntil = n.now + holdForClaim
+			n.in(holdForClaim, func() { n.do(term, func() {}) })
+		}
+	}
+	return n.heldUntil != 0
+}
+
+// holdForClaim is longer than the engine's, as the simulated network is slower than a real one.
+const holdForClaim = 5
 
 // hear passes a message that is not stored to every node that believes it leads.
 func (w *world) hear(event func(n *node)) {
@@ -122,15 +139,15 @@ func (n *node) commit(term *core.Leader) {
 	n.inFlight, n.waiting = true, nil
 	n.signal(term, out.Nudges)
 	for _, answer := range out.NoWork {
-		n.deliver(answer.Address, n.encode(answer.Message))
+		n.deliver(core.Address{App: answer.App, Worker: answer.Worker}, n.encode(answer))
 	}
 
+	encoded, err := out.Encode()
+	n.must(err)
 	var messages []stored
-	for _, entry := range out.Entries {
-		messages = append(messages, stored{data: n.encode(entry)})
-	}
-	for _, trigger := range out.Triggers {
-		messages = append(messages, stored{from: trigger.Address, data: n.encode(trigger.Message)})
+	for _, data := range encoded.Journal {
+		n.check(len(data) <= subjects.MaxMessageBytes, "a message of %d bytes", len(data))
+		messages = append(messages, stored{data: data})
 	}
 	var snapshot [][]byte
 	if len(messages) > 0 && n.chance(0.02) {
@@ -141,6 +158,9 @@ func (n *node) commit(term *core.Leader) {
 			n.saveCheckpoint(snapshot)
 		}
 		n.inFlight = false
+		for i, t := range out.Triggers {
+			n.deliver(core.Address{App: t.App, Worker: t.Worker}, encoded.Triggers[i])
+		}
 		n.signal(term, out.AfterCommit)
 		for _, gone := range out.Departed {
 			delete(n.registry, gone)
@@ -178,9 +198,6 @@ func (n *node) store(term *core.Leader, messages []stored, done func()) {
 func (w *world) append(message stored) {
 	w.journal = append(w.journal, message)
 	w.oracle.read(message)
-	if message.from.App != "" {
-		w.deliver(message.from, message.data)
-	}
 }
 
 // saveCheckpoint also checks that the leader, a standby and a restored checkpoint agree.
@@ -198,14 +215,14 @@ func (n *node) saveCheckpoint(chunks [][]byte) {
 	}
 }
 
-func (n *node) signal(term *core.Leader, signals []core.To[subjects.Signal]) {
+func (n *node) signal(term *core.Leader, signals []core.Signal) {
 	for _, s := range signals {
 		if n.now < n.cutUntil {
 			return
 		}
 		n.send(func() {
 			if w := n.listener(s.Address); w != nil {
-				w.do(func() { w.obey(s.Message) })
+				w.do(func() { w.obey(s.Signal) })
 			} else {
 				n.do(term, func() { term.Absent(n.clock(), s.Address) })
 			}

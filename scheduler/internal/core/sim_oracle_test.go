@@ -61,20 +61,19 @@ func newOracle(w *world) *oracle {
 }
 
 func (o *oracle) read(message stored) {
-	if message.from.App != "" {
-		o.readTrigger(message.from, decode[subjects.Trigger](o.world, message.data))
-	} else {
-		entry := decode[subjects.Entry](o.world, message.data)
-		o.check(entry.Epoch >= o.epoch, "a replaced leader wrote to the journal")
-		if entry.Epoch != o.epoch {
-			o.epoch, o.staged = entry.Epoch, nil
+	entry := decode[subjects.Entry](o.world, message.data)
+	o.check(entry.Epoch >= o.epoch, "a replaced leader wrote to the journal")
+	if entry.Epoch != o.epoch {
+		o.epoch, o.staged = entry.Epoch, nil
+	}
+	if o.staged = append(o.staged, entry.Records...); !entry.More {
+		for i := range o.staged {
+			o.readRecord(&o.staged[i])
 		}
-		if o.staged = append(o.staged, entry.Records...); !entry.More {
-			for i := range o.staged {
-				o.readRecord(&o.staged[i])
-			}
-			o.staged = nil
-		}
+		o.staged = nil
+	}
+	for _, t := range entry.Triggers {
+		o.readTrigger(core.Address{App: t.App, Worker: t.Worker}, t)
 	}
 	o.fold(o.state, message)
 	facts := o.state.TakeFacts()
@@ -204,7 +203,6 @@ func (o *oracle) open(id int64, j *seenJob, automatic bool) {
 }
 
 func (o *oracle) readTrigger(to core.Address, t *subjects.Trigger) {
-	o.check(t.Epoch == o.epoch, "a replaced leader handed out work")
 	highest := o.fence
 	for _, work := range t.Work {
 		for _, start := range work.Starts {

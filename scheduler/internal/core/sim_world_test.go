@@ -159,11 +159,7 @@ func decode[M any, P interface {
 }
 
 func (w *world) fold(state *core.State, message stored) {
-	if message.from.App == "" {
-		w.must(state.FoldEntry(decode[subjects.Entry](w, message.data)))
-	} else {
-		w.must(state.FoldTrigger(message.from.App, message.from.Worker, decode[subjects.Trigger](w, message.data)))
-	}
+	w.must(state.FoldEntry(decode[subjects.Entry](w, message.data)))
 }
 
 func (w *world) chunks(snapshot *core.Snapshot) (chunks [][]byte) {

@@ -150,13 +150,13 @@ func (l *Leader) takeRelayed(app string, result subjects.Result) {
 }
 
 func (l *Leader) tellEnded(w *worker, attempt int64) {
-	at := slices.IndexFunc(l.out.AfterCommit, func(s To[subjects.Signal]) bool {
-		return s.Message.Ended != nil && s.Address == w.address() && len(s.Message.Ended) < maxStopsPerSignal
+	at := slices.IndexFunc(l.out.AfterCommit, func(s Signal) bool {
+		return s.Ended != nil && s.Address == w.address() && len(s.Ended) < maxStopsPerSignal
 	})
 	if at < 0 {
 		at, l.out.AfterCommit = len(l.out.AfterCommit), append(l.out.AfterCommit, to(w, subjects.Signal{Header: subjects.Current}))
 	}
-	ended := &l.out.AfterCommit[at].Message.Ended
+	ended := &l.out.AfterCommit[at].Ended
 	*ended = append(*ended, attempt)
 }
 

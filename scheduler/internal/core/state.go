@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -121,6 +122,7 @@ type worker struct {
 func (a *app) workerWithID(id string) *worker {
 	w := a.workers[id]
 	if w == nil {
+		id = strings.Clone(id) // it may be part of a large message
 		w = &worker{app: a, id: id, name: id}
 		a.workers[id] = w
 	}

@@ -24,8 +24,8 @@ func TestAWorkerTalksToTheScheduler(t *testing.T) {
 	require.NoError(t, worker.Publish(subjects.Claims("billing", "w1"), []byte("claim")))
 	assert.Equal(t, subjects.Claims("billing", "w1"), f.next(claims).Subject)
 
-	deliveries := f.subscribe(worker, subjects.Deliveries("billing", "w1"))
-	f.store(subjects.Triggers("billing", "w1"), "work")
+	deliveries := f.subscribe(worker, subjects.Triggers("billing", "w1"))
+	require.NoError(t, f.conn.Publish(subjects.Triggers("billing", "w1"), []byte("work")))
 	assert.Equal(t, "work", string(f.next(deliveries).Data))
 
 	js, err := jetstream.New(worker)
@@ -74,7 +74,7 @@ func TestOnlyAPingToAnAbsentWorkerIsAnswered(t *testing.T) {
 func TestAWorkerReadsNothingOfOthers(t *testing.T) {
 	f := start(t, t.TempDir())
 	worker := f.worker("billing")
-	for _, subject := range []string{">", "jetjob.>", subjects.Deliveries("shop", "w1"), subjects.Signals(subjects.Any, "w1"), "$KV.>"} {
+	for _, subject := range []string{">", "jetjob.>", subjects.Triggers("shop", "w1"), subjects.Signals(subjects.Any, "w1"), "$KV.>"} {
 		_, err := f.subscribe(worker, subject).NextMsg(patience)
 		require.ErrorIs(t, err, nats.ErrPermissionViolation, subject)
 	}
@@ -92,13 +92,13 @@ func TestAWorkerReadsNothingOfOthers(t *testing.T) {
 func TestAWorkerWritesNothingOfOthers(t *testing.T) {
 	f := start(t, t.TempDir())
 	worker := f.worker("billing")
-	theirs := append(storedBy("shop"), subjects.JournalEntries, subjects.Triggers("billing", "w1"), "$KV."+subjects.LeaseBucket+".x")
+	theirs := append(storedBy("shop"), subjects.JournalEntries, "$KV."+subjects.LeaseBucket+".x")
 	for _, subject := range theirs[:len(theirs)-1] {
 		f.store(subject, "theirs")
 	}
 	before := f.stored()
 	theirs = append(theirs, subjects.Claims("shop", "w1"), subjects.Signals("shop", "w1"), subjects.Absences("shop", "w1"),
-		"$JS.API.STREAM.PURGE."+subjects.JournalStream)
+		subjects.Triggers("billing", "w1"), "$JS.API.STREAM.PURGE."+subjects.JournalStream)
 	var taps []*nats.Subscription
 	for _, subject := range theirs {
 		taps = append(taps, f.subscribe(f.conn, subject))

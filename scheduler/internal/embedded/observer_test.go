@@ -48,7 +48,7 @@ func TestTheObserverHearsSchedulersAndNewApps(t *testing.T) {
 	f := start(t, t.TempDir())
 	conn, _ := f.observer()
 	all := f.subscribe(conn, "jetjob.*.billing.w1")
-	f.store(subjects.Triggers("billing", "w1"), "work")
+	require.NoError(t, f.conn.Publish(subjects.Triggers("billing", "w1"), []byte("work")))
 	assert.Equal(t, subjects.Triggers("billing", "w1"), f.next(all).Subject)
 
 	worker := f.worker("billing")

@@ -88,14 +88,6 @@ func (f *follower) apply(msg *jetstream.RawStreamMsg) error {
 	if !fenced(msg) {
 		return core.ErrForeign
 	}
-	if msg.Subject != subjects.JournalEntries && msg.Subject != subjects.JournalCheckpoints {
-		var trigger subjects.Trigger
-		if err := subjects.Decode(msg.Data, &trigger); err != nil {
-			return err
-		}
-		app, worker := subjects.Sender(msg.Subject)
-		return f.state.FoldTrigger(app, worker, &trigger)
-	}
 	var entry subjects.Entry
 	if err := subjects.Decode(msg.Data, &entry); err != nil {
 		return err

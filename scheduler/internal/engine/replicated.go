@@ -24,14 +24,14 @@ const (
 
 var errRival = errors.New("another leader has written to it")
 
-// storeThroughElections sends a batch until it is stored. When the journal's replicas change their
+// storeThroughElections sends a message until it is stored. When the journal's replicas change their
 // leader, a write is refused or vanishes, which need not end the term. The fence lets only one copy in.
-func (e *Engine) storeThroughElections(ctx context.Context, batch []*nats.Msg) (*jetstream.PubAck, error) {
+func (e *Engine) storeThroughElections(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	for wait := resendAfter; ; {
 		try, cancel := context.WithTimeout(ctx, wait)
-		ack, err := e.storeAtomically(try, batch)
+		ack, err := e.store(try, msg)
 		cancel()
 		switch _, refused := errors.AsType[*jetstream.APIError](err); {
 		case err == nil:
@@ -39,7 +39,7 @@ func (e *Engine) storeThroughElections(ctx context.Context, batch []*nats.Msg) (
 		case errors.Is(err, context.DeadlineExceeded):
 			wait *= 2
 		case refused:
-			if ack, err := e.findStored(ctx, batch); ack != nil || err != nil {
+			if ack, err := e.findStored(ctx, msg); ack != nil || err != nil {
 				return ack, err
 			}
 		}
@@ -49,19 +49,19 @@ func (e *Engine) storeThroughElections(ctx context.Context, batch []*nats.Msg) (
 	}
 }
 
-// findStored tells whether a refused batch has its place already, from an earlier try. A rival's first
-// message would differ, as it names its election. It returns nothing while the place seems free.
-func (e *Engine) findStored(ctx context.Context, batch []*nats.Msg) (*jetstream.PubAck, error) {
+// findStored tells whether a refused message has its place already, from an earlier try. A rival's
+// would differ, as it names its epoch. It returns nothing while the place seems free.
+func (e *Engine) findStored(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*resendAfter)
 	defer cancel()
-	first, _ := strconv.ParseUint(batch[0].Header.Get(positionHeader), 10, 64)
-	switch msg, err := e.journal.api.GetMsg(ctx, first); {
+	place, _ := strconv.ParseUint(msg.Header.Get(positionHeader), 10, 64)
+	switch found, err := e.journal.api.GetMsg(ctx, place); {
 	case err != nil:
 		return nil, nil // the replica that answered may be behind
-	case !fenced(msg) || msg.Subject != batch[0].Subject || !bytes.Equal(msg.Data, batch[0].Data):
+	case !fenced(found) || found.Subject != msg.Subject || !bytes.Equal(found.Data, msg.Data):
 		return nil, errRival
 	default:
-		return &jetstream.PubAck{Sequence: first + uint64(len(batch)) - 1}, nil
+		return &jetstream.PubAck{Sequence: place}, nil
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
@@ -29,6 +30,7 @@ type term struct {
 	mirror           *mirror
 
 	waiting       []func(position uint64) // for the next commit
+	nudgedAt      time.Time               // while the next commit waits for a claim
 	position      uint64
 	bytes         int64 // of journal since the last snapshot
 	checkpoint    subjects.CheckpointRef
@@ -45,6 +47,7 @@ type commit struct {
 	inbox    uint64
 
 	position uint64
+	triggers []*nats.Msg
 	bytes    int64
 	took     time.Duration
 	err      error
@@ -55,6 +58,8 @@ const (
 	maxBacklog = 4 << 20
 	// eventsPerTurn is how many events may be taken before the next commit is considered.
 	eventsPerTurn = 1024
+	// claimWait is how long a commit waits for a claim, which would spare the worker a second one.
+	claimWait = time.Millisecond
 	// stall is a pause of the loop, or of a commit, after which the leader no longer trusts its own view.
 	stall = 1500 * time.Millisecond
 )
@@ -132,7 +137,7 @@ func (t *term) loop(ctx, held context.Context) error {
 			return err
 		}
 		t.turn(next, inFlight && time.Since(inFlightSince) > stall)
-		if !inFlight && t.startCommit(outbox) {
+		if !inFlight && !t.awaitsClaim() && t.startCommit(outbox) {
 			inFlightSince = time.Now()
 		}
 		alarm.Reset(t.untilTick(!inFlightSince.IsZero() && time.Since(inFlightSince) > stall))
@@ -175,7 +180,24 @@ func (t *term) untilTick(stalled bool) time.Duration {
 	if stalled || t.leader.Backlog() >= maxBacklog {
 		return stall / 3
 	}
-	return min(time.Until(t.leader.NextTick().Time()), stall/3)
+	wait := min(time.Until(t.leader.NextTick().Time()), stall/3)
+	if !t.nudgedAt.IsZero() {
+		return min(wait, claimWait-time.Since(t.nudgedAt))
+	}
+	return wait
+}
+
+// awaitsClaim holds the next commit back while a worker that has been nudged for it may still answer.
+func (t *term) awaitsClaim() bool {
+	if t.nudgedAt.IsZero() {
+		if nudges := t.leader.Nudge(now()); len(nudges) > 0 {
+			t.signal(nudges)
+			t.nudgedAt = time.Now()
+		}
+	} else if t.leader.Claimed() || time.Since(t.nudgedAt) >= claimWait {
+		t.nudgedAt = time.Time{}
+	}
+	return !t.nudgedAt.IsZero()
 }
 
 // startCommit reports whether there was anything to commit.
@@ -247,11 +269,14 @@ func (t *term) commitEach(ctx context.Context, outbox <-chan *commit) error {
 }
 
 func (t *term) write(ctx context.Context, c *commit, line *line) error {
-	messages, size, err := encode(&c.out, c.after)
+	messages, triggers, err := encode(&c.out, c.after)
 	if err != nil {
 		return err
 	}
-	c.position, c.bytes = c.after+uint64(len(messages)), size
+	c.position, c.triggers = c.after+uint64(len(messages)), triggers
+	for _, msg := range messages {
+		c.bytes += int64(len(msg.Data))
+	}
 	began := time.Now()
 	if t.replicas() > 1 {
 		err = t.append(ctx, c.after, messages) // which sends again what gets no answer
@@ -264,6 +289,9 @@ func (t *term) write(ctx context.Context, c *commit, line *line) error {
 
 // release does what had to wait until the commit was on disk.
 func (t *term) release(c *commit) {
+	for _, trigger := range c.triggers {
+		_ = t.conn.PublishMsg(trigger) // if it goes astray, the worker's next claim says so
+	}
 	if c.position > c.after {
 		t.observe(c)
 		t.stored(c.after+uint64(len(c.out.Entries)), c.out.Facts)

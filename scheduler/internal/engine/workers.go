@@ -90,15 +90,15 @@ func noResponders(msg *nats.Msg) bool { return len(msg.Data) == 0 && msg.Header.
 
 func unsubscribe(sub *nats.Subscription) { _ = sub.Unsubscribe() } // fails only on a closed connection
 
-func (t *term) signal(signals []core.To[subjects.Signal]) {
+func (t *term) signal(signals []core.Signal) {
 	for _, s := range signals {
-		t.tell(subjects.Signals(s.App, s.Worker), subjects.Absences(s.App, s.Worker), s.Message)
+		t.tell(subjects.Signals(s.App, s.Worker), subjects.Absences(s.App, s.Worker), s.Signal)
 	}
 }
 
-func (t *term) refuse(answers []core.To[*subjects.Trigger]) {
+func (t *term) refuse(answers []*subjects.Trigger) {
 	for _, a := range answers {
-		t.tell(subjects.Deliveries(a.App, a.Worker), "", a.Message)
+		t.tell(subjects.Triggers(a.App, a.Worker), "", a)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// minAPILevel came with nats-server 2.12, as did atomic batches and async persistence.
+	// minAPILevel came with nats-server 2.12, as did async persistence.
 	minAPILevel = 2
 	// minPayload is NATS's default, which subjects.MaxMessageBytes is cut to.
 	minPayload = 1 << 20
@@ -57,7 +57,7 @@ func checkLimits(account *jetstream.AccountInfo, replicas, missing int) error {
 func checkSubjects(ctx context.Context, js jetstream.JetStream, ours []jetstream.StreamConfig) error {
 	const every = subjects.Any
 	used := []string{
-		subjects.Claims(every, every), subjects.Deliveries(every, every),
+		subjects.Claims(every, every), subjects.Triggers(every, every),
 		subjects.Signals(every, every), subjects.Absences(every, every),
 	}
 	for _, stream := range ours {

@@ -46,19 +46,6 @@ func countStreams(t *testing.T, js jetstream.JetStream) int {
 	return account.Streams
 }
 
-func TestTheJournalDeliversItsTriggers(t *testing.T) {
-	conn, js := natstest.Start(t)
-	deliveries, err := conn.SubscribeSync(subjects.Deliveries("billing", "w1"))
-	require.NoError(t, err)
-
-	_, err = js.Publish(t.Context(), subjects.Triggers("billing", "w1"), []byte("work"))
-	require.NoError(t, err)
-
-	msg, err := deliveries.NextMsg(time.Minute)
-	require.NoError(t, err)
-	assert.Equal(t, "work", string(msg.Data))
-}
-
 func TestNoServerLimitDropsWhatTheLeaderNeeds(t *testing.T) {
 	_, js := natstest.Start(t)
 	for _, name := range []string{subjects.JournalStream, subjects.CheckpointStream, subjects.ResultStream, subjects.HistoryStream, streams.OfBucket(subjects.TokenBucket)} {

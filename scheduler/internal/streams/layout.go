@@ -42,15 +42,10 @@ func layout(config Config) []jetstream.StreamConfig {
 
 	all := []jetstream.StreamConfig{
 		{
-			Name:               subjects.JournalStream,
-			Description:        "Every decision of the leader, since its last checkpoint",
-			Subjects:           []string{subjects.AllJournal, subjects.Triggers(every, every)},
-			AllowAtomicPublish: true,
-			AllowDirect:        true,
-			RePublish: &jetstream.RePublish{
-				Source:      subjects.Triggers(every, every),
-				Destination: subjects.Deliveries("{{wildcard(1)}}", "{{wildcard(2)}}"),
-			},
+			Name:        subjects.JournalStream,
+			Description: "Every decision of the leader, since its last checkpoint",
+			Subjects:    []string{subjects.AllJournal},
+			AllowDirect: true,
 		},
 		{
 			Name:        subjects.CheckpointStream,
