@@ -27,6 +27,8 @@ type presence struct {
 	Node    string `json:"node"`
 	Founded bool   `json:"founded,omitempty"`
 	Brings  bool   `json:"brings,omitempty"`
+	// Ends has the last sequence of the member's own copy of each stream, until the cluster is founded.
+	Ends map[string]uint64 `json:"ends,omitempty"`
 }
 
 // member is a server's part in a cluster.
@@ -47,7 +49,11 @@ func (s *Server) openMember(config Config) (m *member, err error) {
 		return nil, err
 	}
 	_, err = m.conn.Subscribe(rollCall, func(call *nats.Msg) {
-		if answer, err := subjects.Marshal(m.presence.Load()); err == nil {
+		p := *m.presence.Load()
+		if !p.Founded {
+			p.Ends = s.streamEnds()
+		}
+		if answer, err := subjects.Marshal(p); err == nil {
 			_ = call.Respond(answer) // the roll is called again
 		}
 	})

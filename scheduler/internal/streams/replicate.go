@@ -18,7 +18,7 @@ import (
 )
 
 // Replicate copies the streams of a single server, which nobody may be writing to, into a cluster,
-// with their sequences and times. It replaces any that the cluster has, and returns once every replica is current.
+// with their sequences and times. It replaces any that the cluster has, and returns once every replica has joined.
 // Heartbeats, the lease and the copy of the jobs are left out, because they are made anew.
 func Replicate(ctx context.Context, from, to jetstream.JetStream, replicas int) error {
 	for _, name := range Names() {
