@@ -21,8 +21,8 @@ func tuneGC() {
 // gcPercent is how far the heap may grow past what is live. Go's default is to double it, which
 // collects a small heap too often, and wastes most of a gigabyte beside a million jobs that hardly change.
 func gcPercent(live uint64) int {
-	const least, ample = 96 << 20, 192 << 20
-	live = max(live, least/4)
-	garbage := max(least, min(live, ample), live/5)
+	const least = 192 << 20
+	live = max(live, least/8)
+	garbage := max(least, live/5)
 	return int(100 * garbage / live)
 }

@@ -64,7 +64,7 @@ func (l *Leader) stepsOf(past PastFlow) ([]subjects.Step, error) {
 	if sc := l.state.scopes[subjects.Scope{Flow: past.ID}]; sc != nil {
 		return sc.sortedSteps(), nil
 	}
-	if slices.ContainsFunc(past.Steps, func(step subjects.Step) bool { return !step.Status.Ended() || l.state.runs[step.Run] != nil }) {
+	if slices.ContainsFunc(past.Steps, func(step subjects.Step) bool { return !step.Status.Ended() || l.state.runs.get(step.Run) != nil }) {
 		return nil, job.Refuse(job.ErrConflict, "flow %d has just moved on: look at it again", past.ID)
 	}
 	return past.Steps, nil
@@ -179,11 +179,11 @@ func (l *Leader) CancelFlow(now Millis, req CancelFlow) (cancelled []int64, err 
 	var live []*run
 	if sc := l.state.scopes[subjects.Scope{Flow: req.Flow}]; sc != nil {
 		for _, step := range sc.sortedSteps() {
-			if r := l.state.runs[step.Run]; r != nil {
+			if r := l.state.runs.get(step.Run); r != nil {
 				live = append(live, r)
 			}
 		}
-	} else if root := l.state.runs[req.Flow]; root != nil && root.gap == nil && root.flowID() == req.Flow {
+	} else if root := l.state.runs.get(req.Flow); root != nil && root.gap == nil && root.flowID() == req.Flow {
 		l.setStep(l.openFlow(root.id, root.scheduledAt), subjects.Step{Job: root.job.uid(), Run: root.id, Status: job.Waiting})
 		live = append(live, root)
 	}

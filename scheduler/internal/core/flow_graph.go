@@ -45,7 +45,7 @@ func (s *State) liveInFlow(id int64) iter.Seq[*run] {
 	}
 	return func(yield func(*run) bool) {
 		for _, id := range slices.Backward(slices.Compact(ids)) {
-			if r := s.runs[id]; r != nil && !yield(r) {
+			if r := s.runs.get(id); r != nil && !yield(r) {
 				return
 			}
 		}

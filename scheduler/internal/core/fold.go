@@ -44,7 +44,7 @@ func (s *State) foldTrigger(t *subjects.Trigger) error {
 	s.trigger(w, t)
 	for i := range t.Work {
 		work := &t.Work[i]
-		err := each(work.Starts, s.runs, func(st *subjects.Start) int64 { return st.Run }, func(r *run, st *subjects.Start) {
+		err := each(work.Starts, s.runs.get, func(st *subjects.Start) int64 { return st.Run }, func(r *run, st *subjects.Start) {
 			s.start(w, t, work, r.shardAt(st.Shard), st.ID)
 			r.noteParams(st)
 		})
@@ -80,23 +80,23 @@ func (s *State) foldRecord(rec *subjects.Record) error {
 	case rec.Paused != nil:
 		return s.foldPause(at, rec.Paused)
 	case rec.Declared != nil:
-		return each(rec.Declared, s.jobs, func(d *subjects.Declared) int64 { return d.Job }, s.declare)
+		return each(rec.Declared, among(s.jobs), func(d *subjects.Declared) int64 { return d.Job }, s.declare)
 	case rec.Deleted != nil:
-		return with(s.jobs, rec.Deleted.Job, func(j *jobState) { s.deleteJob(j, rec.Deleted.By) })
+		return with(among(s.jobs), rec.Deleted.Job, func(j *jobState) { s.deleteJob(j, rec.Deleted.By) })
 	case rec.Fired != nil:
 		id := rec.Fired.Run
-		return each(rec.Fired.Jobs, s.jobs, itself, func(j *jobState, _ *int64) {
+		return each(rec.Fired.Jobs, among(s.jobs), itself, func(j *jobState, _ *int64) {
 			s.fire(at, j, id, rec.Fired.Due)
 			id++
 		})
 	case rec.Passed != nil:
-		return each(rec.Passed, s.jobs, func(p *subjects.Pass) int64 { return p.Job }, func(j *jobState, p *subjects.Pass) { s.pass(at, j, p) })
+		return each(rec.Passed, among(s.jobs), func(p *subjects.Pass) int64 { return p.Job }, func(j *jobState, p *subjects.Pass) { s.pass(at, j, p) })
 	case rec.Opened != nil:
-		return each(rec.Opened, s.jobs, func(o *subjects.Opening) int64 { return o.Job }, func(j *jobState, o *subjects.Opening) { s.open(at, j, o) })
+		return each(rec.Opened, among(s.jobs), func(o *subjects.Opening) int64 { return o.Job }, func(j *jobState, o *subjects.Opening) { s.open(at, j, o) })
 	case rec.Split != nil:
-		return with(s.runs, rec.Split.Run, func(r *run) { r.split(rec.Split.Shards, nil, rec.Split.Workers) })
+		return with(s.runs.get, rec.Split.Run, func(r *run) { r.split(rec.Split.Shards, nil, rec.Split.Workers) })
 	case rec.Halted != nil:
-		return each(rec.Halted, s.runs, func(h *subjects.Halt) int64 { return h.Run }, func(r *run, h *subjects.Halt) { s.halt(at, r, *h) })
+		return each(rec.Halted, s.runs.get, func(h *subjects.Halt) int64 { return h.Run }, func(r *run, h *subjects.Halt) { s.halt(at, r, *h) })
 	case rec.Audit != nil:
 		s.audit(rec.Audit)
 	case rec.Worker != nil:
@@ -112,24 +112,28 @@ func (s *State) foldAttemptNews(rec *subjects.Record) error {
 		o := &rec.Outcomes[i]
 		if lost := s.lost.byID[o.Attempt]; lost != nil {
 			s.showLate(lost, &o.Result)
-		} else if err := with(s.running, o.Attempt, func(sh *shard) { s.finish(rec.At, sh, o) }); err != nil {
+		} else if err := with(among(s.running), o.Attempt, func(sh *shard) { s.finish(rec.At, sh, o) }); err != nil {
 			return err
 		}
 	}
 	return errors.Join(
 		s.foldFlows(rec),
 		s.foldCalendars(rec),
-		each(rec.Progress, s.running, func(p *subjects.Progress) int64 { return p.Attempt }, setProgress),
-		each(rec.Returned, s.running, itself, func(sh *shard, _ *int64) { s.unstart(sh) }),
-		each(rec.Found, s.lost.byID, itself, func(lost *lostAttempt, _ *int64) { s.find(lost) }),
+		each(rec.Progress, among(s.running), func(p *subjects.Progress) int64 { return p.Attempt }, setProgress),
+		each(rec.Returned, among(s.running), itself, func(sh *shard, _ *int64) { s.unstart(sh) }),
+		each(rec.Found, among(s.lost.byID), itself, func(lost *lostAttempt, _ *int64) { s.find(lost) }),
 	)
 }
 
 func itself(id *int64) int64 { return *id }
 
 // with applies a record to the thing that it names.
-func with[T any](things map[int64]*T, id int64, apply func(*T)) error {
-	thing := things[id]
+func among[T any](things map[int64]*T) func(int64) *T {
+	return func(id int64) *T { return things[id] }
+}
+
+func with[T any](find func(int64) *T, id int64, apply func(*T)) error {
+	thing := find(id)
 	if thing == nil {
 		return fmt.Errorf("the journal refers to %T %d, which does not exist at that point", thing, id)
 	}
@@ -137,9 +141,9 @@ func with[T any](things map[int64]*T, id int64, apply func(*T)) error {
 	return nil
 }
 
-func each[R, T any](records []R, things map[int64]*T, id func(*R) int64, apply func(*T, *R)) error {
+func each[R, T any](records []R, find func(int64) *T, id func(*R) int64, apply func(*T, *R)) error {
 	for i := range records {
-		if err := with(things, id(&records[i]), func(thing *T) { apply(thing, &records[i]) }); err != nil {
+		if err := with(find, id(&records[i]), func(thing *T) { apply(thing, &records[i]) }); err != nil {
 			return err
 		}
 	}

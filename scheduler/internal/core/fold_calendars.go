@@ -21,7 +21,7 @@ func (s *State) foldCalendars(rec *subjects.Record) error {
 	if rec.Calendar != nil {
 		s.changeCalendar(rec.Calendar)
 	}
-	return each(rec.Replanned, s.jobs, func(r *subjects.Replan) int64 { return r.Job }, (*jobState).takeReplan)
+	return each(rec.Replanned, among(s.jobs), func(r *subjects.Replan) int64 { return r.Job }, (*jobState).takeReplan)
 }
 
 func (s *State) changeCalendar(change *subjects.CalendarChange) {

@@ -31,7 +31,7 @@ func (s *State) foldFlows(rec *subjects.Record) error {
 	}
 	s.addToMarked(rec.MarkedAttempts...)
 	if b := rec.Backfill; b != nil {
-		return with(s.jobs, b.Job, func(j *jobState) { s.saveBackfill(j, *b) })
+		return with(among(s.jobs), b.Job, func(j *jobState) { s.saveBackfill(j, *b) })
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (s *State) addJob(j *jobState) *jobState {
 }
 
 func (s *State) foldPause(at Millis, change *subjects.PauseChange) error {
-	return each(append([]int64{change.Job}, change.Also...), s.jobs, itself, func(j *jobState, _ *int64) { s.setPause(at, j, change.Pause) })
+	return each(append([]int64{change.Job}, change.Also...), among(s.jobs), itself, func(j *jobState, _ *int64) { s.setPause(at, j, change.Pause) })
 }
 
 func (s *State) setPause(at Millis, j *jobState, pause *job.Pause) {

@@ -55,7 +55,7 @@ func (s *State) fire(at Millis, j *jobState, id int64, due Millis) *run {
 
 func (s *State) pass(at Millis, j *jobState, p *subjects.Pass) {
 	j.cursor = max(j.cursor, p.Through)
-	r := s.runs[p.Absorbs]
+	r := s.runs.get(p.Absorbs)
 	if j.gap != nil {
 		j.gap.gap = &job.Gap{Through: p.Through.Time(), Count: j.gap.gap.Count + p.Count}
 		if r != nil {
@@ -122,7 +122,8 @@ func (s *State) endIfDone(at Millis, r *run) {
 func (s *State) addRun(r *run) {
 	s.sawID(r.id)
 	s.activate(r.job)
-	s.runs[r.id], r.ended = r, false
+	r.ended = false
+	s.runs.add(r.id, r)
 	s.runsByID.insertByID(r)
 	r.job.runs.insertByID(r)
 	r.count(1)
@@ -132,7 +133,7 @@ func (s *State) addRun(r *run) {
 }
 
 func (s *State) removeRun(r *run) {
-	delete(s.runs, r.id)
+	s.runs.remove(r.id)
 	r.ended = true
 	s.runsByID.remove(r)
 	r.job.runs.remove(r)

@@ -11,9 +11,11 @@ type lane struct {
 	routed  bool // a route put its shards here, and must be asked again when the fleet changes
 	slow    bool
 
-	heap   minHeap[waiter]
-	live   int  // entries that have not been withdrawn
-	listed bool // in app.lanes
+	// Most shards come in the order in which they are to go. Only the others need the heap.
+	inOrder []waiter
+	heap    minHeap[waiter]
+	live    int  // entries that have not been withdrawn
+	listed  bool // in app.lanes
 
 	vacancies minHeap[vacancy] // of this round of offers
 }
@@ -38,7 +40,11 @@ func (a waiter) void() bool { return a.shard.ticket != a.ticket }
 
 func (ln *lane) push(w waiter) {
 	w.shard.lane, w.shard.ticket = ln, w.ticket
-	ln.heap.push(w)
+	if n := len(ln.inOrder); n == 0 || ln.inOrder[n-1].before(w) {
+		ln.inOrder = append(ln.inOrder, w)
+	} else {
+		ln.heap.push(w)
+	}
 	ln.live++
 	if !ln.listed {
 		ln.listed = true
@@ -48,23 +54,46 @@ func (ln *lane) push(w waiter) {
 
 // head needs a live entry.
 func (ln *lane) head() waiter {
-	for ln.heap[0].void() {
-		ln.heap.removeAt(0)
+	for {
+		first := ln.inOrder
+		if ln.heapIsFirst() {
+			first = ln.heap
+		}
+		if !first[0].void() {
+			return first[0]
+		}
+		ln.dropFirst()
 	}
-	return ln.heap[0]
+}
+
+func (ln *lane) heapIsFirst() bool {
+	return len(ln.inOrder) == 0 || len(ln.heap) > 0 && ln.heap[0].before(ln.inOrder[0])
+}
+
+func (ln *lane) dropFirst() {
+	switch {
+	case ln.heapIsFirst():
+		ln.heap.removeAt(0)
+	case len(ln.inOrder) == 1:
+		ln.inOrder = nil // which gives back what a burst took
+	default:
+		ln.inOrder[0], ln.inOrder = waiter{}, ln.inOrder[1:]
+	}
 }
 
 func (ln *lane) pop() waiter {
-	ln.head()
+	head := ln.head()
+	ln.dropFirst()
 	ln.live--
-	return ln.heap.removeAt(0)
+	return head
 }
 
 // forget notes that a ticket was voided, and sweeps such entries out once they are the majority.
 func (ln *lane) forget() {
-	if ln.live--; len(ln.heap) <= 2*ln.live {
+	if ln.live--; len(ln.inOrder)+len(ln.heap) <= 2*ln.live {
 		return
 	}
+	ln.inOrder = slices.Clone(slices.DeleteFunc(ln.inOrder, waiter.void))
 	entries := slices.DeleteFunc(ln.heap, waiter.void)
 	ln.heap = entries[:0]
 	for _, w := range entries {

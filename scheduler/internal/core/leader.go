@@ -40,7 +40,7 @@ func NewLeader(state *State, config Config, node string, inboxEnd uint64, now Mi
 	l.watchFleet()
 
 	jobs := state.jobsInOrder()
-	l.alarms.heap = make(minHeap[setAlarm], 0, len(jobs)+len(state.runs))
+	l.alarms.heap = make(minHeap[setAlarm], 0, len(jobs)+state.runs.len)
 	for _, j := range jobs {
 		if err := l.adopt(j, absentSince); err != nil {
 			return nil, fmt.Errorf("job %s: %w", j.ref(), err)
@@ -88,7 +88,7 @@ func (l *Leader) Snapshot() *Snapshot { return l.state.Snapshot() }
 
 // LiveBytes is about what the live runs would weigh in a Snapshot.
 func (l *Leader) LiveBytes() int64 {
-	bytes := int64(len(l.state.runs)) * sizeOfFields
+	bytes := int64(l.state.runs.len) * sizeOfFields
 	for _, a := range l.state.apps {
 		bytes += a.submittedBytes
 	}

@@ -43,13 +43,13 @@ func (b *Restorer) Add(chunk *Snapshot) error {
 	}
 	return errors.Join(
 		s.foldFlows(&subjects.Record{Scopes: chunk.Scopes, Steps: chunk.Steps}),
-		each(chunk.Backfills, s.jobs, func(b *subjects.Backfill) int64 { return b.Job }, func(j *jobState, b *subjects.Backfill) {
+		each(chunk.Backfills, among(s.jobs), func(b *subjects.Backfill) int64 { return b.Job }, func(j *jobState, b *subjects.Backfill) {
 			s.saveBackfill(j, *b)
 		}),
-		each(chunk.Runs, s.jobs, func(saved *savedRun) int64 { return saved.Opening.Job }, b.addRun),
-		each(chunk.Attempts, b.runs, func(saved *savedAttempt) int64 { return saved.Run }, addAttempt),
-		each(chunk.Shards, b.runs, func(saved *savedShard) int64 { return saved.Run }, b.setShard),
-		each(chunk.Lost, b.runs, func(saved *savedLost) int64 { return saved.Run }, func(r *run, saved *savedLost) {
+		each(chunk.Runs, among(s.jobs), func(saved *savedRun) int64 { return saved.Opening.Job }, b.addRun),
+		each(chunk.Attempts, among(b.runs), func(saved *savedAttempt) int64 { return saved.Run }, addAttempt),
+		each(chunk.Shards, among(b.runs), func(saved *savedShard) int64 { return saved.Run }, b.setShard),
+		each(chunk.Lost, among(b.runs), func(saved *savedLost) int64 { return saved.Run }, func(r *run, saved *savedLost) {
 			s.lost.add(&lostAttempt{saved.ID, r.shardAt(saved.Shard), saved.Worker, saved.Claim, saved.At})
 		}),
 	)

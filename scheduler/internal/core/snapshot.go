@@ -138,7 +138,7 @@ func (s *State) Snapshot() *Snapshot {
 	snap := &Snapshot{
 		Header:  subjects.Current,
 		Journal: []savedJournal{{s.epoch, s.nextID, s.lastAt, s.inbox}},
-		Runs:    make([]savedRun, 0, len(s.runs)),
+		Runs:    make([]savedRun, 0, s.runs.len),
 	}
 	snap.Calendars = s.savedCalendars()
 	for _, a := range s.sortedApps() {

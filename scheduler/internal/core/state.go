@@ -25,7 +25,7 @@ type State struct {
 
 	apps     map[string]*app
 	jobs     map[int64]*jobState // by uid; a deleted job stays until its runs have ended
-	runs     map[int64]*run      // those that have not ended
+	runs     idTable[run]        // those that have not ended
 	runsByID runList
 	running  map[int64]*shard // by the id of the attempt
 	lost     lostTable
@@ -49,7 +49,7 @@ func NewState() *State {
 		nextID:   1,
 		apps:     map[string]*app{},
 		jobs:     map[int64]*jobState{},
-		runs:     map[int64]*run{},
+		runs:     newIDTable[run](),
 		runsByID: runList{via: inState},
 		scopes:   map[subjects.Scope]*scope{},
 		running:  map[int64]*shard{},

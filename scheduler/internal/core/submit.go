@@ -133,7 +133,7 @@ func (l *Leader) Cancel(now Millis, req Cancel) (struct{}, error) {
 }
 
 func (s *State) needRun(id int64) (*run, error) {
-	if r := s.runs[id]; r != nil {
+	if r := s.runs.get(id); r != nil {
 		return r, nil
 	}
 	return nil, job.Refuse(job.ErrNotFound, "run %d is neither waiting nor running", id)

@@ -23,7 +23,7 @@ func (l *Leader) checkScopes() error {
 	for key, sc := range l.state.scopes {
 		live := 0
 		for _, step := range sc.steps {
-			live += count(l.state.runs[step.Run] != nil)
+			live += count(l.state.runs.get(step.Run) != nil)
 		}
 		if key.Flow != 0 && live != sc.live || !sc.alarmSet() && (key.Flow == 0 || live == 0) {
 			return fmt.Errorf("scope %+v counts %d live runs, has %d, and its alarm is %v", key, sc.live, live, sc.alarmSet())
