@@ -75,10 +75,11 @@ func count(n int, what string) string { return humanize.Comma(int64(n)) + " " + 
 
 // A target is what jetjob must reach in one metric.
 type target struct {
-	metric    metric
-	text      string
-	needRiver bool
-	met       func(jetjob, river spread) bool
+	metric metric
+	text   string
+	// peers must have been measured, and met is asked for each. With none, it is asked once.
+	peers []string
+	met   func(jetjob, peer spread) bool
 }
 
 func under(m metric, limit float64) target {
@@ -96,14 +97,21 @@ func none(m metric) target {
 
 func timesRiver(m metric, factor float64) target {
 	return target{
-		metric: m, text: "≥ " + number(factor) + "× River", needRiver: true,
+		metric: m, text: "≥ " + number(factor) + "× River", peers: []string{riverName},
 		met: func(s, river spread) bool { return s.median() >= factor*river.median() },
 	}
 }
 
 func shareOfRiver(m metric, share float64) target {
 	return target{
-		metric: m, text: "≤ " + number(share) + "× River", needRiver: true,
+		metric: m, text: "≤ " + number(share) + "× River", peers: []string{riverName},
 		met: func(s, river spread) bool { return s.median() <= share*river.median() },
+	}
+}
+
+func belowBothPeers(m metric) target {
+	return target{
+		metric: m, text: "below both", peers: []string{riverName, asynqName},
+		met: func(s, peer spread) bool { return s.median() < peer.median() },
 	}
 }

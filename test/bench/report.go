@@ -62,8 +62,8 @@ func (r *report) rows(scenario []series) (rows []table.Row) {
 			goal = scenario[0].scenario.targets[i]
 		}
 		verdict := ""
-		if r.Judged && goal.met != nil && len(ours) > 0 && (len(river) > 0 || !goal.needRiver) {
-			if verdict = "yes"; spoilt || !goal.met(ours, river) {
+		if met, known := goal.judge(scenario); r.Judged && known {
+			if verdict = "yes"; spoilt || !met {
 				verdict = "**no**"
 			}
 		}
@@ -74,6 +74,22 @@ func (r *report) rows(scenario []series) (rows []table.Row) {
 		rows = append(rows, table.Row{name, "**rounds that failed**", failures[jetjobName], failures[riverName], failures[asynqName], "", "", "", ""})
 	}
 	return rows
+}
+
+func (t target) judge(scenario []series) (met, known bool) {
+	ours := spreadOf(scenario, jetjobName, t.metric)
+	if t.met == nil || len(ours) == 0 {
+		return false, false
+	}
+	met = len(t.peers) > 0 || t.met(ours, nil)
+	for _, peer := range t.peers {
+		theirs := spreadOf(scenario, peer, t.metric)
+		if len(theirs) == 0 {
+			return false, false
+		}
+		met = met && t.met(ours, theirs)
+	}
+	return met, true
 }
 
 func ratio(ours, theirs spread) string {

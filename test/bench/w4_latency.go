@@ -8,7 +8,7 @@ import (
 
 var latency = workload{"w4", "latency from submit to start", func(o *options) []scenario {
 	n := cmp.Or(o.size, 200)
-	return []scenario{{name: count(n, "samples"), size: n, systems: systemNames, run: measureLatency, targets: []target{shareOfRiver(p50, 2.0/3), shareOfRiver(p99, 1)}}}
+	return []scenario{{name: count(n, "samples"), size: n, systems: systemNames, run: measureLatency, targets: []target{shareOfRiver(p50, 2.0/3), belowBothPeers(p99)}}}
 }}
 
 // measureLatency submits one run at a time to an idle system, and pauses after each has started.
