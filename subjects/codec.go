@@ -50,8 +50,7 @@ func Marshal(value any) ([]byte, error) {
 	return json.MarshalWithOption(value, json.DisableHTMLEscape())
 }
 
-// Unmarshal is encoding/json's, only faster. The strings that it makes share one copy of data,
-// so clone one that is kept for long.
+// Unmarshal is encoding/json's, only faster. Nothing that it makes refers to data.
 func Unmarshal(data []byte, into any) error { return json.Unmarshal(data, into) }
 
 // Millis is an instant in Unix milliseconds, or a length of time in milliseconds. Zero is none.

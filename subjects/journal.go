@@ -15,7 +15,8 @@ type Entry struct {
 	// them, or never, if another epoch begins first. So a change of any size is all or nothing.
 	More    bool     `json:"more,omitempty"`
 	Records []Record `json:"records,omitempty"`
-	// Triggers take effect after the records. An entry that has More has none.
+	// Triggers take effect after the records. An entry that has More has none, and those that
+	// do not fit follow in entries without records.
 	Triggers []*Trigger `json:"triggers,omitempty"`
 }
 

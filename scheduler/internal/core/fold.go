@@ -127,11 +127,11 @@ func (s *State) foldAttemptNews(rec *subjects.Record) error {
 
 func itself(id *int64) int64 { return *id }
 
-// with applies a record to the thing that it names.
 func among[T any](things map[int64]*T) func(int64) *T {
 	return func(id int64) *T { return things[id] }
 }
 
+// with applies a record to the thing that it names.
 func with[T any](find func(int64) *T, id int64, apply func(*T)) error {
 	thing := find(id)
 	if thing == nil {

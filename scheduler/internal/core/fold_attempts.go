@@ -10,10 +10,7 @@ import (
 )
 
 func (s *State) trigger(w *worker, t *subjects.Trigger) {
-	s.lastAt, w.lastClaim = t.At, t.Claim
-	if w.name != t.Name {
-		w.name = strings.Clone(t.Name)
-	}
+	s.lastAt, w.lastClaim, w.name = t.At, t.Claim, t.Name
 }
 
 func (s *State) start(w *worker, t *subjects.Trigger, work *subjects.Work, sh *shard, id int64) {

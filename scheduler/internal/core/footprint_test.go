@@ -1,12 +1,15 @@
 package core
 
 import (
+	"bytes"
 	"fmt"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -44,6 +47,57 @@ func TestAJobThatHasRunWeighsLittle(t *testing.T) {
 	l.Flush(2 + restEvery)
 	require.Less(t, (liveHeap()-before)/count, int64(520))
 	runtime.KeepAlive(l)
+}
+
+// The padding stands for the triggers and results that share an entry with a change, on a busy day.
+func TestAStandbyKeepsNoMessageAlive(t *testing.T) {
+	const rounds, padding = 20, 200 << 10
+	l, standby, before := must(NewLeader(NewState(), DefaultConfig(), "n", 0, 1)), NewState(), liveHeap()
+	commit := func() Output {
+		out := l.Flush(1)
+		for _, data := range must(out.Encode()).Journal {
+			var entry subjects.Entry
+			require.NoError(t, subjects.Decode(append(bytes.Repeat([]byte(" "), padding), data...), &entry))
+			require.NoError(t, standby.FoldEntry(&entry))
+			standby.TakeFacts()
+		}
+		return out
+	}
+	for i := range rounds {
+		name := fmt.Sprint("app-", i)
+		must(l.Apply(1, Apply{By: "ops", Jobs: []*job.Spec{{
+			App: name, Name: "j", Handler: "h", Tags: []string{"t"}, Labels: map[string]string{"k": "v"},
+			Retry: &job.Retry{Count: 1, Delay: job.Duration(time.Hour)},
+		}}}))
+		commit()
+		must(l.Submit(1, Submit{By: "ops", Triggers: []job.Trigger{{App: name, Job: "j", Key: "k", RouteKey: "r"}}}))
+		commit()
+		must(l.SetPaused(1, SetPaused{Job: job.Ref{App: name, Name: "j"}, Paused: true, By: "ops"}))
+		commit()
+		w := Address{name, "w"}
+		l.Heartbeat(1, w, &subjects.Heartbeat{Name: "w", Handlers: []string{"h"}, Labels: map[string]string{"k": "v"}, Slots: 1})
+		l.Claim(1, w, &subjects.Claim{Number: 1, Free: 1})
+		attempt := commit().Triggers[0].Work[0].Starts[0].ID
+		l.Report(1, l.Inbox()+1, w, &subjects.Report{Results: []subjects.Result{{Attempt: attempt, Status: job.Failed, Error: "e", StartedAt: 1, EndedAt: 1}}})
+		commit()
+	}
+	require.Equal(t, rounds, standby.runs.len, "each waits for its retry")
+	require.Less(t, liveHeap()-before, int64(rounds*padding/2))
+	runtime.KeepAlive(standby)
+}
+
+func TestADeletedJobThatHadABackfillIsLetGo(t *testing.T) {
+	const now = 10 * Millis(time.Hour/time.Millisecond)
+	l, ref := must(NewLeader(NewState(), DefaultConfig(), "n", 0, now)), job.Ref{App: "a", Name: "j"}
+	must(l.Apply(now, Apply{Jobs: []*job.Spec{{App: "a", Name: "j", Handler: "h", Schedule: &job.Schedule{Cron: "0 * * * *"}}}}))
+	must(l.StartBackfill(now, StartBackfill{Job: ref, From: (now / 2).Time(), Through: now.Time(), MaxRunning: 1}))
+	l.Flush(now)
+	must(l.Delete(now, Delete{Job: ref}))
+	l.Flush(now)
+	l.Fence(now + restEvery)
+	l.Flush(now + restEvery)
+	require.Empty(t, l.state.jobs)
+	require.Empty(t, l.state.active)
 }
 
 func TestEditedChildrenMoveBetweenParents(t *testing.T) {

@@ -101,10 +101,13 @@ func (s *State) restIdleJobs() {
 	}
 	s.restedAt = s.lastAt
 	s.active = slices.DeleteFunc(s.active, func(j *jobState) bool {
-		idle := j.runs.len == 0 && len(j.backfills) == 0
-		if idle {
-			j.activity = &noActivity
+		if j.runs.len > 0 {
+			return false
 		}
-		return idle
+		if len(j.backfills) > 0 {
+			return j.deleted() // it keeps them, for a lost attempt that is found, but nothing here keeps it
+		}
+		j.activity = &noActivity
+		return true
 	})
 }

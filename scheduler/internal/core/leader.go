@@ -123,7 +123,7 @@ func (l *Leader) NextTick() Millis { return min(l.alarms.next(), l.fleet.sweepAt
 func (l *Leader) Flush(now Millis) Output {
 	l.now = now
 	l.catchUp()
-	// Triggers follow the entries in the journal, so nothing from here on may add a record.
+	// Triggers take effect after the records, so nothing from here on may add a record.
 	out := l.out.take(l.state)
 	if l.serveAll(&out); len(out.Triggers) > 0 && len(out.Entries) == 0 {
 		out.Entries = []*subjects.Entry{{Header: subjects.Current, Epoch: l.state.epoch}}

@@ -205,6 +205,7 @@ func (n *node) saveCheckpoint(chunks [][]byte) {
 	if n.position != len(n.journal) {
 		return
 	}
+	n.must(n.oracle.state.CheckParts())
 	n.checkpoint = &checkpoint{chunks, n.position}
 	leader := bytes.Join(chunks, []byte("\n"))
 	standby := bytes.Join(n.chunks(n.oracle.state.Snapshot()), []byte("\n"))

@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -39,13 +38,13 @@ func (l *Leader) arbitrate(from Address, claim *subjects.Claim) bool {
 	case bid && w.vacant():
 		// The clock keeps turns rising when the worker has been forgotten in between.
 		w.newestClaim = max(w.turn()+1, int64(l.now)/1000) << subjects.TurnBits
-		w.holder, w.claim, w.askedAt = strings.Clone(claim.Holder), nil, l.now
+		w.holder, w.claim, w.askedAt = claim.Holder, nil, l.now
 		l.heard(w)
 		l.fleetChanged(w)
 		l.returnHeld(w)
 	case bid, turn < w.turn():
 	case turn > w.turn(), w.holder == "":
-		w.holder, w.newestClaim = strings.Clone(claim.Holder), max(w.newestClaim, turn<<subjects.TurnBits)
+		w.holder, w.newestClaim = claim.Holder, max(w.newestClaim, turn<<subjects.TurnBits)
 		l.tellTurn(w, true)
 		return true
 	case claim.Holder == w.holder:

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -31,7 +30,7 @@ type State struct {
 	lost     lostTable
 	scopes   map[subjects.Scope]*scope
 
-	active   []*jobState // those that have an activity of their own
+	active   []*jobState // those that have an activity of their own, but for some deleted ones
 	restedAt Millis
 
 	gaps      map[int64]struct{} // the uids of the jobs that have one
@@ -122,7 +121,6 @@ type worker struct {
 func (a *app) workerWithID(id string) *worker {
 	w := a.workers[id]
 	if w == nil {
-		id = strings.Clone(id) // it may be part of a large message
 		w = &worker{app: a, id: id, name: id}
 		a.workers[id] = w
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 )
 
 func (l *Leader) checkJob(j *jobState) error {
@@ -32,14 +33,46 @@ func (l *Leader) checkScopes() error {
 	return nil
 }
 
+// CheckParts checks that what jobs share is still empty, and that every live run is in an activity
+// of its job's own. It holds for a standby too.
+func (s *State) CheckParts() error {
+	for _, shared := range []any{noActivity, noRarities, noSchedule, noParticulars} {
+		if !reflect.ValueOf(shared).IsZero() {
+			return fmt.Errorf("the shared %T has been written to", shared)
+		}
+	}
+	live := map[*jobState]int32{}
+	for r := range s.runsByID.forward() {
+		if live[r.job]++; s.runs.get(r.id) != r {
+			return fmt.Errorf("run %d cannot be found by its id", r.id)
+		}
+	}
+	if s.runs.len != int(s.runsByID.len) {
+		return fmt.Errorf("%d runs can be found by id, and %d are live", s.runs.len, s.runsByID.len)
+	}
+	for j, runs := range live {
+		if j.runs.len != runs {
+			return fmt.Errorf("job %s lists %d of its %d live runs", j.ref(), j.runs.len, runs)
+		}
+	}
+	for _, j := range s.active {
+		if left := int(j.queue.len+j.later.len+j.admitted.len) + len(j.fires) + j.unstarted + j.scheduled; j.runs.len == 0 && (left != 0 || j.gap != nil) {
+			return fmt.Errorf("job %s has no runs, and would lose something at rest", j.ref())
+		}
+	}
+	for _, j := range s.jobs {
+		if !j.deleted() && (j.activity != &noActivity) != slices.Contains(s.active, j) {
+			return fmt.Errorf("job %s is wrongly listed as active, or missing there", j.ref())
+		}
+	}
+	return nil
+}
+
 // Recount checks what the Leader keeps running tallies of, and checks that nothing has been mislaid.
 // It holds after a Flush.
 func (l *Leader) Recount() error {
 	type tally struct{ unstarted, running, submitted, offered, slowBusy, fastJobs, inLanes int }
-	if !reflect.ValueOf(noActivity).IsZero() || !reflect.ValueOf(noRarities).IsZero() {
-		return errors.New("a part that jobs share has been written to")
-	}
-	counted, faults := map[*app]*tally{}, []error{l.checkScopes()}
+	counted, faults := map[*app]*tally{}, []error{l.state.CheckParts(), l.checkScopes()}
 	for _, a := range l.state.apps {
 		counted[a] = &tally{}
 		for _, j := range a.jobs {
