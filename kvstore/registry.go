@@ -3,7 +3,6 @@ package kvstore
 import (
 	"context"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -20,8 +19,6 @@ type Event struct {
 	App, ID string
 	// Beat is nil when the entry was deleted.
 	Beat *subjects.Heartbeat
-	// Stored is by the server's clock.
-	Stored time.Time
 }
 
 // NewRegistry opens the registry. Watch tells skipped, which may be nil, of each heartbeat that it cannot decode.
@@ -42,7 +39,7 @@ func (r *Registry) Watch(ctx context.Context, each func(Event), ready func()) er
 		if strings.Count(entry.Key, ".") != 1 || strings.ContainsAny(entry.Key, "*>") {
 			return
 		}
-		event := Event{Stored: entry.Stored}
+		var event Event
 		event.App, event.ID = subjects.Sender(entry.Key)
 		if !entry.Deleted {
 			event.Beat = &entry.Value

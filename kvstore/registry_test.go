@@ -2,7 +2,6 @@ package kvstore_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -32,7 +31,6 @@ func TestTheRegistryTellsEachChangeOnceThroughRestarts(t *testing.T) {
 	events, ended := make(chan string, 100), make(chan error, 1)
 	go func() {
 		ended <- registry.Watch(t.Context(), func(event kvstore.Event) {
-			assert.WithinDuration(t, time.Now(), event.Stored, time.Hour)
 			name := "deleted"
 			if event.Beat != nil {
 				name = event.Beat.Name

@@ -2,68 +2,124 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/jetjob/jetjob/scheduler/internal/core"
 	"github.com/jetjob/jetjob/subjects"
 )
 
-// positionHeader holds the place that a message was written for: its sequence in the journal, or
-// its number in a checkpoint. Anything that lands elsewhere, or lacks it, is not ours.
-const positionHeader = "Jetjob-Position"
+// commit is an Output on its way to the journal.
+type commit struct {
+	out      core.Output
+	after    uint64
+	waiting  []func(position uint64)
+	snapshot *core.Snapshot
+	inbox    uint64
 
-func newMessage(subject string, data []byte, position uint64) *nats.Msg {
-	return &nats.Msg{Subject: subject, Data: data, Header: nats.Header{positionHeader: {strconv.FormatUint(position, 10)}}}
+	// These are set by the write.
+	position uint64
+	triggers []*nats.Msg
+	bytes    int64
+	took     time.Duration
+	err      error
 }
 
-// encode makes the messages that follow a position of the journal, and those for the workers.
-func encode(out *core.Output, position uint64) (messages, triggers []*nats.Msg, err error) {
-	encoded, err := out.Encode()
+// claimWait is how long a commit waits for a claim, which would spare the run a second commit.
+const claimWait = time.Millisecond
+
+// awaitsClaim holds the next commit back while a worker that has been nudged for it may still answer.
+func (t *term) awaitsClaim() bool {
+	if t.nudgedAt.IsZero() {
+		if nudges := t.leader.Nudge(now()); len(nudges) > 0 {
+			t.signal(nudges)
+			t.nudgedAt = time.Now()
+		}
+	} else if t.leader.Claimed() || time.Since(t.nudgedAt) >= claimWait {
+		t.nudgedAt = time.Time{}
+	}
+	return !t.nudgedAt.IsZero()
+}
+
+// startCommit reports whether there was anything to commit.
+func (t *term) startCommit(outbox chan<- *commit) bool {
+	if t.leader.Idle() && len(t.waiting) == 0 {
+		return false
+	}
+	c := &commit{out: t.leader.Flush(now()), after: t.position, waiting: t.waiting}
+	t.waiting = nil
+	t.signal(c.out.Nudges)
+	t.refuse(c.out.NoWork)
+	if t.checkpointDue() {
+		c.snapshot, c.inbox, t.checkpointing, t.bytes = t.leader.Snapshot(), t.leader.Inbox(), true, 0
+	}
+	outbox <- c
+	return true
+}
+
+func (t *term) committed(ctx context.Context, c *commit) {
+	t.position = c.position
+	t.bytes += c.bytes
+	if previous := t.checkpoint; c.snapshot != nil {
+		t.group.Go(func() error {
+			t.saveCheckpoint(ctx, c.snapshot, c.position, c.inbox, previous)
+			return nil
+		})
+	}
+}
+
+// commitEach encodes and stores beside the loop, which goes on deciding the next batch meanwhile.
+func (t *term) commitEach(ctx context.Context, outbox <-chan *commit) error {
+	line := watchLine(t.conn)
+	defer line.close()
+	for {
+		select {
+		case c := <-outbox:
+			if c.err = t.write(ctx, c, line); c.err == nil {
+				t.release(c)
+			}
+			t.commits <- c
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (t *term) write(ctx context.Context, c *commit, line *line) error {
+	messages, triggers, err := encode(&c.out, c.after)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	for i, data := range encoded.Journal {
-		subject := subjects.JournalEntries
-		if i < len(out.Entries) && checkpointIn(out.Entries[i]) != nil {
-			subject = subjects.JournalCheckpoints
-		}
-		messages = append(messages, newMessage(subject, data, position+uint64(i)+1))
-	}
-	for i, t := range out.Triggers {
-		triggers = append(triggers, &nats.Msg{Subject: subjects.Triggers(t.App, t.Worker), Data: encoded.Triggers[i]})
-	}
-	return messages, triggers, nil
-}
-
-// append stores messages after a position. Each write names the sequence that it follows, and waits
-// for the one before, so a leader that has been replaced stores nothing. After an error any prefix
-// may have been stored.
-func (e *Engine) append(ctx context.Context, position uint64, messages []*nats.Msg) error {
-	store := e.store
-	if e.replicas() > 1 {
-		store = e.storeThroughElections
-	}
+	c.position, c.triggers = c.after+uint64(len(messages)), triggers
 	for _, msg := range messages {
-		msg.Header.Set(jetstream.ExpectedLastSeqHeader, strconv.FormatUint(position, 10))
-		ack, err := store(ctx, msg)
-		if err != nil {
-			return fmt.Errorf("writing the journal after message %d: %w", position, err)
-		}
-		if position++; ack.Sequence != position {
-			return fmt.Errorf("the journal stored message %d as %d", position, ack.Sequence)
-		}
+		c.bytes += int64(len(msg.Data))
 	}
-	return nil
+	began := time.Now()
+	if t.replicas() > 1 {
+		err = t.append(ctx, c.after, messages) // which sends again what gets no answer
+	} else {
+		err = line.unlessDropped(ctx, func(ctx context.Context) error { return t.append(ctx, c.after, messages) })
+	}
+	c.took = time.Since(began)
+	return err
 }
 
-func (e *Engine) replicas() int { return e.journal.api.CachedInfo().Config.Replicas }
-
-func (e *Engine) store(ctx context.Context, msg *nats.Msg) (*jetstream.PubAck, error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return e.config.JS.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
+// release does what had to wait until the commit was on disk.
+func (t *term) release(c *commit) {
+	for _, trigger := range c.triggers {
+		_ = t.conn.PublishMsg(trigger) // if it goes astray, the worker's next claim says so
+	}
+	if c.position > c.after {
+		t.observe(c)
+		t.stored(c.after+uint64(len(c.out.Entries)), c.out.Facts)
+		t.stored(c.position, subjects.Facts{}) // further entries hold only triggers
+		t.announce(c.position)
+	}
+	t.signal(c.out.AfterCommit)
+	t.mirror.update(c.out.Changed)
+	t.mirror.remove(c.out.Departed)
+	for _, done := range c.waiting {
+		done(c.position)
+	}
 }

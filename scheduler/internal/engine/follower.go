@@ -79,11 +79,6 @@ func (f *follower) fold(msg *jetstream.RawStreamMsg) error {
 	return nil
 }
 
-// fenced tells what a leader wrote from what someone published to the journal's subjects by mistake.
-func fenced(msg *jetstream.RawStreamMsg) bool {
-	return msg.Header.Get(positionHeader) == fmt.Sprint(msg.Sequence)
-}
-
 func (f *follower) apply(msg *jetstream.RawStreamMsg) error {
 	if !fenced(msg) {
 		return core.ErrForeign

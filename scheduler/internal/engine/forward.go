@@ -100,11 +100,7 @@ func (op Operation[Request, Response]) answer(ctx context.Context, t *term, data
 	return a
 }
 
-// answerCalls serves the standbys.
-func (t *term) answerCalls(ctx context.Context) (*nats.Subscription, error) {
-	return t.answerOn(ctx, subjects.Calls)
-}
-
+// answerOn serves the standbys.
 func (t *term) answerOn(ctx context.Context, subject callSubject) (*nats.Subscription, error) {
 	partial := map[string]*parts{} // by reply subject
 	sub, err := t.conn.Subscribe(subject(t.config.Node, subjects.Any), func(msg *nats.Msg) {

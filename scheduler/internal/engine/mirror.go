@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/jetjob/jetjob/kvstore"
 	"github.com/jetjob/jetjob/scheduler/internal/core"
@@ -127,9 +130,12 @@ func (m *mirror) compare(ctx context.Context, all []core.Listing) (right []bool,
 	return right, strays
 }
 
-// insist gives up only when ctx ends.
+// insist gives up only when ctx ends, or on a stray key that the client refuses to name.
 func (m *mirror) insist(ctx context.Context, key string, listing core.Listing) {
-	for ctx.Err() == nil && m.write(ctx, key, listing) != nil {
+	for ctx.Err() == nil {
+		if err := m.write(ctx, key, listing); err == nil || errors.Is(err, jetstream.ErrInvalidKey) {
+			return
+		}
 		pause(ctx, storeTimeout)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
@@ -38,28 +37,11 @@ type term struct {
 	tenure        uint64 // of the lease, when last looked at
 }
 
-// commit is an Output on its way to the journal.
-type commit struct {
-	out      core.Output
-	after    uint64
-	waiting  []func(position uint64)
-	snapshot *core.Snapshot
-	inbox    uint64
-
-	position uint64
-	triggers []*nats.Msg
-	bytes    int64
-	took     time.Duration
-	err      error
-}
-
 const (
 	// maxBacklog is how much may await the next commit before requests are held back.
 	maxBacklog = 4 << 20
 	// eventsPerTurn is how many events may be taken before the next commit is considered.
 	eventsPerTurn = 1024
-	// claimWait is how long a commit waits for a claim, which would spare the worker a second one.
-	claimWait = time.Millisecond
 	// stall is a pause of the loop, or of a commit, after which the leader no longer trusts its own view.
 	stall = 1500 * time.Millisecond
 )
@@ -177,54 +159,14 @@ func (t *term) turn(next event, stalled bool) {
 }
 
 func (t *term) untilTick(stalled bool) time.Duration {
-	if stalled || t.leader.Backlog() >= maxBacklog {
-		return stall / 3
+	wait := stall / 3
+	if !stalled && t.leader.Backlog() < maxBacklog {
+		wait = min(wait, time.Until(t.leader.NextTick().Time()))
 	}
-	wait := min(time.Until(t.leader.NextTick().Time()), stall/3)
 	if !t.nudgedAt.IsZero() {
 		return min(wait, claimWait-time.Since(t.nudgedAt))
 	}
 	return wait
-}
-
-// awaitsClaim holds the next commit back while a worker that has been nudged for it may still answer.
-func (t *term) awaitsClaim() bool {
-	if t.nudgedAt.IsZero() {
-		if nudges := t.leader.Nudge(now()); len(nudges) > 0 {
-			t.signal(nudges)
-			t.nudgedAt = time.Now()
-		}
-	} else if t.leader.Claimed() || time.Since(t.nudgedAt) >= claimWait {
-		t.nudgedAt = time.Time{}
-	}
-	return !t.nudgedAt.IsZero()
-}
-
-// startCommit reports whether there was anything to commit.
-func (t *term) startCommit(outbox chan<- *commit) bool {
-	if t.leader.Idle() && len(t.waiting) == 0 {
-		return false
-	}
-	c := &commit{out: t.leader.Flush(now()), after: t.position, waiting: t.waiting}
-	t.waiting = nil
-	t.signal(c.out.Nudges)
-	t.refuse(c.out.NoWork)
-	if t.checkpointDue() {
-		c.snapshot, c.inbox, t.checkpointing, t.bytes = t.leader.Snapshot(), t.leader.Inbox(), true, 0
-	}
-	outbox <- c
-	return true
-}
-
-func (t *term) committed(ctx context.Context, c *commit) {
-	t.position = c.position
-	t.bytes += c.bytes
-	if previous := t.checkpoint; c.snapshot != nil {
-		t.group.Go(func() error {
-			t.saveCheckpoint(ctx, c.snapshot, c.position, c.inbox, previous)
-			return nil
-		})
-	}
 }
 
 // finish ends the term. On a clean stop it first stores what has been decided, so that requests get their answers.
@@ -249,61 +191,6 @@ func (t *term) finish(held context.Context, outbox chan<- *commit, inFlight bool
 		_ = await() // the next leader finds out what was stored
 	}
 	return cause
-}
-
-// commitEach encodes and stores beside the loop, which goes on deciding the next batch meanwhile.
-func (t *term) commitEach(ctx context.Context, outbox <-chan *commit) error {
-	line := watchLine(t.conn)
-	defer line.close()
-	for {
-		select {
-		case c := <-outbox:
-			if c.err = t.write(ctx, c, line); c.err == nil {
-				t.release(c)
-			}
-			t.commits <- c
-		case <-ctx.Done():
-			return nil
-		}
-	}
-}
-
-func (t *term) write(ctx context.Context, c *commit, line *line) error {
-	messages, triggers, err := encode(&c.out, c.after)
-	if err != nil {
-		return err
-	}
-	c.position, c.triggers = c.after+uint64(len(messages)), triggers
-	for _, msg := range messages {
-		c.bytes += int64(len(msg.Data))
-	}
-	began := time.Now()
-	if t.replicas() > 1 {
-		err = t.append(ctx, c.after, messages) // which sends again what gets no answer
-	} else {
-		err = line.unlessDropped(ctx, func(ctx context.Context) error { return t.append(ctx, c.after, messages) })
-	}
-	c.took = time.Since(began)
-	return err
-}
-
-// release does what had to wait until the commit was on disk.
-func (t *term) release(c *commit) {
-	for _, trigger := range c.triggers {
-		_ = t.conn.PublishMsg(trigger) // if it goes astray, the worker's next claim says so
-	}
-	if c.position > c.after {
-		t.observe(c)
-		t.stored(c.after+uint64(len(c.out.Entries)), c.out.Facts)
-		t.stored(c.position, subjects.Facts{})
-		t.announce(c.position)
-	}
-	t.signal(c.out.AfterCommit)
-	t.mirror.update(c.out.Changed)
-	t.mirror.remove(c.out.Departed)
-	for _, done := range c.waiting {
-		done(c.position)
-	}
 }
 
 // post queues an event, unless the term is over.

@@ -44,7 +44,7 @@ func (t *term) hearWorkers(ctx context.Context) error {
 	}
 	defer unsubscribe(absences)
 
-	calls, err := t.answerCalls(ctx)
+	calls, err := t.answerOn(ctx, subjects.Calls)
 	if err != nil {
 		return err
 	}
