@@ -3,16 +3,10 @@ package client
 import (
 	"context"
 	"iter"
-	"net/http"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/subjects/job"
 )
-
-func remove(ctx context.Context, c *Client, path ...string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, path: path})
-	return err
-}
 
 // SignInMethods says whether there is single sign-on. Like SignIn, Setup and RedeemSSO, it needs no token.
 func (c *Client) SignInMethods(ctx context.Context) (api.SignInMethods, error) {

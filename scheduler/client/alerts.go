@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"iter"
-	"net/http"
 	"strconv"
 
 	"github.com/jetjob/jetjob/scheduler/api"
@@ -12,7 +11,7 @@ import (
 // Incidents walks the incidents that the filter selects, newest first: as many as its Limit, or
 // all if that is zero.
 func (c *Client) Incidents(ctx context.Context, filter api.IncidentFilter) iter.Seq2[api.Incident, error] {
-	return pages[api.Incident](ctx, c, max(filter.Limit, 0), func() request {
+	return pages[api.Incident](ctx, c, filter.Limit, func() request {
 		return get(query{"app": filter.App, "job": filter.Job, "all": strconv.FormatBool(filter.All), "cursor": number(filter.Before)}, "incidents")
 	})
 }
@@ -39,8 +38,7 @@ func (c *Client) Silences(ctx context.Context) ([]api.Silence, error) {
 
 // EndSilence ends a silence early.
 func (c *Client) EndSilence(ctx context.Context, id int64) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, path: []string{"silences", number(id)}})
-	return err
+	return remove(ctx, c, "silences", number(id))
 }
 
 // Channels lists the channels by name, without their secrets.
@@ -57,8 +55,7 @@ func (c *Client) SetChannel(ctx context.Context, spec api.ChannelSpec) (api.Chan
 
 // DeleteChannel removes a channel.
 func (c *Client) DeleteChannel(ctx context.Context, name string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, path: []string{"channels", name}})
-	return err
+	return remove(ctx, c, "channels", name)
 }
 
 // TestChannel sends a test message. If that fails, the error is a job.ErrConflict that says why.

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/subjects/job"
@@ -28,8 +27,7 @@ func (c *Client) PutCalendar(ctx context.Context, edit api.PutCalendar) (job.Cha
 
 // DeleteCalendar removes a calendar. If jobs use it, the error is a job.ErrConflict that names them.
 func (c *Client) DeleteCalendar(ctx context.Context, name string) error {
-	_, err := call[struct{}](ctx, c, request{method: http.MethodDelete, path: []string{"calendars", name}})
-	return err
+	return remove(ctx, c, "calendars", name)
 }
 
 // Fires lists a job's next due times, by its calendar. A count of zero means api.DefaultFires.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -89,8 +90,41 @@ func TestNeverResendsWhatMayHaveTakenEffect(t *testing.T) {
 			assert.EqualValues(t, 2, first.requests.Load())
 		})
 	}
-	_, err := connect(t, serve(t, vanish).URL).Trigger(t.Context(), settle)
-	require.ErrorIs(t, err, client.ErrUnanswered)
+}
+
+func TestALostAnswerIsToldFromARefusal(t *testing.T) {
+	for _, lose := range []http.HandlerFunc{vanish, answer(502, ""), answer(503, ""), answer(504, "<html>")} {
+		c := connect(t, serve(t, lose).URL)
+		_, err := c.Trigger(t.Context(), settle)
+		require.ErrorIs(t, err, client.ErrUnanswered)
+
+		_, err = c.Run(t.Context(), 7)
+		require.ErrorIs(t, err, job.ErrUnavailable)
+		require.NotErrorIs(t, err, client.ErrUnanswered, "a read has no effect")
+	}
+}
+
+func TestNothingIsSentPastAFailedHandshake(t *testing.T) {
+	untrusted := httptest.NewUnstartedServer(http.HandlerFunc(vanish))
+	untrusted.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	untrusted.StartTLS()
+	t.Cleanup(untrusted.Close)
+	plain := strings.Replace(serve(t, vanish).URL, "http:", "https:", 1)
+	for _, address := range []string{untrusted.URL, plain} {
+		_, err := connect(t, address).Trigger(t.Context(), settle)
+		require.ErrorIs(t, err, job.ErrUnavailable)
+		require.NotErrorIs(t, err, client.ErrUnanswered)
+
+		_, err = connect(t, address, serve(t, answer(201, `{"id":7}`)).URL).Trigger(t.Context(), settle)
+		require.NoError(t, err)
+	}
+}
+
+func TestANegativeLimitIsNone(t *testing.T) {
+	c := connect(t, serve(t, answer(200, `{"items":[{}]}`)).URL)
+	entries, err := client.Collect(c.Audit(t.Context(), job.AuditFilter{Limit: -1}))
+	require.NoError(t, err)
+	assert.Len(t, entries, 1)
 }
 
 func TestAwaitRidesOutAnOutage(t *testing.T) {

@@ -29,8 +29,3 @@ func (c *Client) PauseGroup(ctx context.Context, pause api.PauseGroup) (job.Grou
 func (c *Client) ResumeGroup(ctx context.Context, resume api.ResumeGroup) (job.GroupChange, error) {
 	return call[job.GroupChange](ctx, c, post(resume, "jobs", "resume"))
 }
-
-// ParamSchemas tells which parameters the live workers take for a job.
-func (c *Client) ParamSchemas(ctx context.Context, ref job.Ref) (job.ParamSchemas, error) {
-	return call[job.ParamSchemas](ctx, c, get(nil, "jobs", ref.App, ref.Name, "schema"))
-}

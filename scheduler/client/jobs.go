@@ -28,6 +28,11 @@ func (c *Client) Job(ctx context.Context, ref job.Ref) (job.Info, error) {
 	return call[job.Info](ctx, c, get(nil, "jobs", ref.App, ref.Name))
 }
 
+// ParamSchemas tells which parameters the live workers take for a job.
+func (c *Client) ParamSchemas(ctx context.Context, ref job.Ref) (job.ParamSchemas, error) {
+	return call[job.ParamSchemas](ctx, c, get(nil, "jobs", ref.App, ref.Name, "schema"))
+}
+
 // PutJob creates or edits one job. If it is not at the expected revision, the error is a job.ErrConflict.
 func (c *Client) PutJob(ctx context.Context, edit api.PutJob) (job.Change, error) {
 	if edit.Spec == nil {

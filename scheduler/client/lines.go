@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 
@@ -52,7 +51,7 @@ func readLines[T any](ctx context.Context, r request, response *http.Response, e
 		}
 		var line T
 		if err := subjects.Unmarshal(text, &line); err != nil {
-			return fmt.Errorf("%s did not answer as a jetjob scheduler does: %w", response.Request.URL.Host, err)
+			return unreadable(response, err)
 		}
 		if !each(line) {
 			return nil

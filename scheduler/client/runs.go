@@ -33,7 +33,7 @@ func (c *Client) TriggerMany(ctx context.Context, triggers []job.Trigger) ([]job
 // Runs walks the runs that the filter selects, newest first: as many as its Limit, or all if that
 // is zero. They come without parameters, inputs, errors and outputs, which Run gives.
 func (c *Client) Runs(ctx context.Context, filter job.RunFilter) iter.Seq2[*job.Run, error] {
-	return pages[*job.Run](ctx, c, max(filter.Limit, 0), func() request {
+	return pages[*job.Run](ctx, c, filter.Limit, func() request {
 		return get(query{
 			"app": filter.App, "job": filter.Job, "status": statusList(filter.Statuses), "worker": filter.Worker,
 			"since": instant(filter.Since), "until": instant(filter.Until), "flow": number(filter.Flow), "cursor": number(filter.Before),
