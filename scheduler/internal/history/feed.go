@@ -183,7 +183,7 @@ func (f *Feed) appendEvents(ctx context.Context, events []api.Event, msg *jetstr
 			}
 		}
 		event := api.Event{Kind: api.RunEnded, Cursor: cursor{f.at.seq, f.at.sum, len(runs) - 1 - i}.String(), Run: summarize(run)}
-		if slices.ContainsFunc(frame.Amends, func(a subjects.Amendment) bool { return a.Run == run.ID }) {
+		if isAmendment(&frame, run) {
 			event.Kind = api.RunAmended
 		}
 		events = append(events, event)

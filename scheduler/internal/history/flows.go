@@ -48,28 +48,3 @@ func (p *page) addFlow(x *index) error {
 		}
 	})
 }
-
-func codeParent(c *codec, p *job.Parent) {
-	text(c, &p.Job)
-	number(c, &p.Run)
-	text(c, &p.Status)
-}
-
-func codeMark(c *codec, m *job.Mark) {
-	text(c, &m.By)
-	text(c, &m.Reason)
-	instant(c, &m.At)
-	text(c, &m.Was)
-}
-
-// stepWeight is what a run's place in a flow adds to its weight.
-func stepWeight(r *job.Run) int {
-	n := len(r.Inherited)
-	for _, parent := range r.Parents {
-		n += 4*numberWeight + textWeight(parent.Job)
-	}
-	if r.Mark != nil {
-		n += otherFields + textWeight(r.Mark.By, r.Mark.Reason)
-	}
-	return n
-}

@@ -100,8 +100,7 @@ func (s *Store) Count(ctx context.Context, filter job.RunFilter) (job.RunCounts,
 				counts.ByStatus[rec.run.Status]++
 			}
 		}
-		segments, budget := slices.Clone(s.index.segments), glanceRows
-		slices.Reverse(segments)
+		segments, budget := s.index.newestFirst(), glanceRows
 		var found [statusBits + 1]int64
 		err := s.index.scan(segments, runTable, func(v *view) {
 			if v.ceiling(p.wanted) == noID || p.pattern.rulesOut(v.segment) {

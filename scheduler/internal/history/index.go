@@ -140,6 +140,13 @@ func (x *index) newest() *segment {
 	return x.segments[len(x.segments)-1]
 }
 
+// newestFirst returns the segments against the order of the stream.
+func (x *index) newestFirst() []*segment {
+	segments := slices.Clone(x.segments)
+	slices.Reverse(segments)
+	return segments
+}
+
 // open returns the segment that may still grow, or nil.
 func (x *index) open() *segment {
 	if seg := x.newest(); seg.ID != 0 && seg.path == "" {

@@ -73,9 +73,7 @@ func (x *index) keepers() (keepers, error) {
 	if err != nil {
 		return nil, err
 	}
-	newestFirst := slices.Clone(x.segments)
-	slices.Reverse(newestFirst)
-	return k, x.scan(newestFirst, runTable, func(v *view) {
+	return k, x.scan(x.newestFirst(), runTable, func(v *view) {
 		keys, ids, uids := v.part(keyColumn), v.part(idColumn), v.part(uidColumn)
 		for row := v.Rows - 1; row >= 0; row-- {
 			j, id := k[uids.at(row)], ids.at(row)

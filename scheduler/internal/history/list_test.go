@@ -64,6 +64,8 @@ func TestReadsMatchANaiveModel(t *testing.T) {
 			require.Equal(t, w.list(f), n.list(f), "%+v", f)
 			q := DayQuery{App: f.App, Job: f.Job}
 			require.Equal(t, w.counts(q), n.counts(q), "%+v", q)
+			f.App = "" // the service refuses a job without its app, but the index must not rely on that
+			require.Equal(t, w.list(f), n.list(f), "%+v", f)
 		}
 		for _, id := range []int64{1, 1 + r.Int64N(ids), 1 + r.Int64N(ids), ids} {
 			run, err := n.Get(t.Context(), id)

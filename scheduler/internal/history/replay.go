@@ -56,7 +56,7 @@ func factsOf(frame *subjects.Frame, seenRun int64) *subjects.Facts {
 	facts.Revisions = slices.DeleteFunc(frame.Revisions, func(r *job.Revision) bool { return r == nil || r.Spec == nil })
 	for _, run := range frame.Runs {
 		switch {
-		case slices.ContainsFunc(frame.Amends, func(a subjects.Amendment) bool { return a.Run == run.ID }):
+		case isAmendment(frame, run):
 			facts.Amended = append(facts.Amended, run)
 		case run.ID == seenRun:
 			facts.Ended, facts.Amended = nil, nil
@@ -65,4 +65,9 @@ func factsOf(frame *subjects.Frame, seenRun int64) *subjects.Facts {
 		}
 	}
 	return facts
+}
+
+// isAmendment reports whether a run of the frame replaces an earlier record.
+func isAmendment(frame *subjects.Frame, run *job.Run) bool {
+	return slices.ContainsFunc(frame.Amends, func(a subjects.Amendment) bool { return a.Run == run.ID })
 }

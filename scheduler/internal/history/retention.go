@@ -21,6 +21,17 @@ func (t *term) retain(ctx context.Context) error {
 	return t.trim(ctx, n)
 }
 
+// Squeeze has a leader keep history within fewer bytes than its allowance, while the disk is short
+// of room. Zero undoes it.
+func (s *Store) Squeeze(bytes int64) { s.squeezed.Store(bytes) }
+
+func (s *Store) allowance() int64 {
+	if squeezed := s.squeezed.Load(); squeezed > 0 {
+		return min(squeezed, s.cfg.MaxBytes)
+	}
+	return s.cfg.MaxBytes
+}
+
 // expired counts the oldest segments, up to the last one of facts that is older than cutoff.
 // Kept segments alone are no reason to trim: they would only be written again.
 func expired(segments []*segment, cutoff time.Time) (n int) {

@@ -24,9 +24,7 @@ func (s *Store) Revisions(ctx context.Context, uid int64) ([]job.Revision, error
 				found = append(found, *rec.revision)
 			}
 		}
-		segments := slices.Clone(s.index.segments)
-		slices.Reverse(segments)
-		return s.index.scan(segments, revisionTable, func(v *view) {
+		return s.index.scan(s.index.newestFirst(), revisionTable, func(v *view) {
 			uids := v.part(uidColumn)
 			for row := v.Rows - 1; row >= 0; row-- {
 				if uids.at(row) == uid && v.at(idColumn, row) != deletion && newest.offer(v.at(idColumn, row), listedRevisions) {

@@ -55,9 +55,12 @@ func withStatus(name, status int64) int64 { return name ^ (status+1)<<24 }
 
 // rulesOut reports whether the pattern names a job or an app of which the segment has nothing that it wants.
 func (p pattern) rulesOut(seg *segment) bool {
+	if p.mask&appBits == 0 {
+		return false // the sieve knows a job only together with its app
+	}
 	name := p.want & (appBits | jobBits)
 	if p.mask&jobBits == 0 || p.statuses>>succeededKey&1 != 0 {
-		return p.mask&appBits != 0 && !seg.Jobs.mayHave(name)
+		return !seg.Jobs.mayHave(name)
 	}
 	for status := range statusBits + 1 {
 		if p.statuses>>status&1 != 0 && seg.Jobs.mayHave(withStatus(name, status)) {

@@ -79,6 +79,19 @@ func codeReason(c *codec, r *job.Reason) {
 	list(c, &r.Shards, number)
 }
 
+func codeParent(c *codec, p *job.Parent) {
+	text(c, &p.Job)
+	number(c, &p.Run)
+	text(c, &p.Status)
+}
+
+func codeMark(c *codec, m *job.Mark) {
+	text(c, &m.By)
+	text(c, &m.Reason)
+	instant(c, &m.At)
+	text(c, &m.Was)
+}
+
 func codeGap(c *codec, g *job.Gap) {
 	instant(c, &g.Through)
 	number(c, &g.Count)

@@ -41,6 +41,18 @@ func runWeight(r *job.Run) int {
 	return n
 }
 
+// stepWeight is what a run's place in a flow adds to its weight.
+func stepWeight(r *job.Run) int {
+	n := len(r.Inherited)
+	for _, parent := range r.Parents {
+		n += 4*numberWeight + textWeight(parent.Job)
+	}
+	if r.Mark != nil {
+		n += otherFields + textWeight(r.Mark.By, r.Mark.Reason)
+	}
+	return n
+}
+
 func traceWeight(r *job.Run) int {
 	if r.Traceparent == "" {
 		return 0
