@@ -67,6 +67,11 @@ func (c *claims) drain() {
 	}
 }
 
+// resume begins a turn, in which every claim of earlier turns counts as accepted.
+func (c *claims) resume(first int64) {
+	c.last.Number, c.accepted, c.owed, c.inherit = first, first, true, true
+}
+
 // answer says whether a trigger closes the open claim. If not, none of its work may start.
 func (c *claims) answer(now time.Time, number int64, attempts int) bool {
 	if !c.open || number != c.last.Number || attempts > c.last.Free {

@@ -154,6 +154,12 @@ func (e *executor) running() int {
 	return len(e.attempts)
 }
 
+func (e *executor) has(attempt int64) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.attempts[attempt] != nil
+}
+
 // free is how many more attempts the worker can take.
 func (e *executor) free() int {
 	if e.reports.Full() {

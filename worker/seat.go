@@ -91,10 +91,10 @@ func (t *Seat) Run(ctx context.Context, seated func()) error {
 	s.claims.drain()
 	s.executor.stopAll(ErrHandover)
 	s.awaitHandlers(time.Now().Add(s.config.Grace))
-	unstored := s.flush(lastWordWait)
+	err := s.flush(lastWordWait)
 	s.heart.stop()
-	if unstored > 0 {
-		return fmt.Errorf("results not stored, because NATS or its stream was away: %d", unstored)
+	if err != nil {
+		return err
 	}
 	if !t.taken {
 		gone := errors.Is(context.Cause(ctx), ErrGone)
@@ -157,15 +157,4 @@ func (t *Seat) obey(signal *subjects.Signal) {
 		}
 		t.listed.Store(true)
 	}
-}
-
-// resume begins a turn, in which every claim of earlier turns counts as accepted.
-func (c *claims) resume(first int64) {
-	c.last.Number, c.accepted, c.owed, c.inherit = first, first, true, true
-}
-
-func (e *executor) has(attempt int64) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.attempts[attempt] != nil
 }

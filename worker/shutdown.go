@@ -39,10 +39,10 @@ func (s *session) shutDown() error {
 	if running := s.executor.running(); running > 0 {
 		problems = append(problems, fmt.Errorf("handlers still running %s after they were cancelled: %d", s.config.Grace, running))
 	}
-	unstored := s.flush(max(time.Until(deadline), lastWordWait))
+	err := s.flush(max(time.Until(deadline), lastWordWait))
 	s.heart.stop()
-	if unstored > 0 {
-		problems = append(problems, fmt.Errorf("results not stored, because NATS or its stream was away: %d", unstored))
+	if err != nil {
+		problems = append(problems, err)
 	} else {
 		s.sayGoodbye(false)
 	}
@@ -56,16 +56,21 @@ func (s *session) awaitHandlers(deadline time.Time) {
 	s.serve(ctx, func() bool { return s.executor.running() == 0 })
 }
 
-func (s *session) flush(patience time.Duration) (unstored int) {
+// flush closes the executor while it answers the leader, and fails if results are left.
+func (s *session) flush(patience time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	flushing, flushed := context.WithCancel(context.Background())
+	var unstored int
 	go func() {
 		defer flushed()
 		unstored = s.executor.close(ctx)
 	}()
 	s.serve(flushing, func() bool { return false })
-	return unstored
+	if unstored > 0 {
+		return fmt.Errorf("results not stored, because NATS or its stream was away: %d", unstored)
+	}
+	return nil
 }
 
 func (s *session) sayGoodbye(handover bool) {

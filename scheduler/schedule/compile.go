@@ -79,6 +79,14 @@ func Location(spec job.Schedule) (*time.Location, error) {
 	return parsed.zone.location, nil
 }
 
+// Interval is the step of a schedule's grid, by every or by "@every", or 0 if it has none.
+func Interval(spec job.Schedule) time.Duration {
+	if parsed, err := resolve(spec); err == nil && parsed.every > 0 {
+		return parsed.every
+	}
+	return spec.Every.Std()
+}
+
 // Instant returns the first instant at which the clocks of a schedule's zone show the
 // date and time of reading, whose own zone is ignored. If they skip it, that is the end
 // of the gap, as for a cron expression. Errors are *job.FieldError.

@@ -82,15 +82,3 @@ func (r *rostered) timeOn(calendar *Calendar, day, occasion job.Date) time.Time 
 func (c *Calendar) workingOn(day job.Date) *Calendar {
 	return &Calendar{weekend: c.weekend, excluded: c.excluded, open: c.open, extra: dateSet{{First: day, Last: day}}}
 }
-
-// Upcoming lists up to count of a schedule's times after an instant.
-func Upcoming(s Schedule, after time.Time, count int) []time.Time {
-	times := []time.Time{}
-	for len(times) < count {
-		if after = s.Next(after); after.IsZero() {
-			break
-		}
-		times = append(times, after)
-	}
-	return times
-}

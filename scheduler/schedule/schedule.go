@@ -32,3 +32,15 @@ type outlined interface {
 	Schedule
 	outline() outline
 }
+
+// Upcoming lists up to count of a schedule's times after an instant.
+func Upcoming(s Schedule, after time.Time, count int) []time.Time {
+	times := []time.Time{}
+	for len(times) < count {
+		if after = s.Next(after); after.IsZero() {
+			break
+		}
+		times = append(times, after)
+	}
+	return times
+}

@@ -33,6 +33,11 @@ func (l *Link) StoreLatest(ctx context.Context, subject string, data func() []by
 	return l.insist(ctx, "cannot store to ", func() *nats.Msg { return &nats.Msg{Subject: subject, Data: data()} }, checkAck)
 }
 
+// Ask repeats a request until accept takes an answer. It fails only when ctx ends or the link is Lost.
+func (l *Link) Ask(ctx context.Context, subject string, data []byte, accept func(answer []byte) error) error {
+	return l.insist(ctx, "cannot get an answer on ", func() *nats.Msg { return &nats.Msg{Subject: subject, Data: data} }, accept)
+}
+
 func (l *Link) insist(ctx context.Context, complaint string, next func() *nats.Msg, accept func([]byte) error) error {
 	ackWait := firstAckWait
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
