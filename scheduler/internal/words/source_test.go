@@ -25,7 +25,7 @@ var (
 		"subjects/job/", "subjects/params/", "scheduler/api/", "scheduler/calendarfile/", "scheduler/placeholder/", "scheduler/schedule/",
 		"scheduler/internal/alert/ledger/", "scheduler/internal/alert/notify/", "scheduler/internal/auth/", "scheduler/internal/core/",
 		"scheduler/internal/service/", "scheduler/internal/logs/reading.go", "scheduler/internal/diskguard/guard.go:Room",
-		"scheduler/internal/engine/operations.go", "scheduler/internal/engine/status.go",
+		"scheduler/internal/engine/call.go", "scheduler/internal/engine/status.go",
 	}
 	// starting are the places that say what a start waits for. Their errors end it, and go to the log.
 	starting = []string{"scheduler/bus.go:waitForNATS", "scheduler/internal/embedded/founding.go:consider"}
