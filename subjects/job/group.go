@@ -13,8 +13,8 @@ type Group struct {
 }
 
 // Has tells whether a job is in the group.
-func (g Group) Has(s *Spec) bool {
-	return (g.App == "" || g.App == s.App) && (g.Tag == "" || slices.Contains(s.Tags, g.Tag))
+func (g Group) Has(app string, tags []string) bool {
+	return (g.App == "" || g.App == app) && (g.Tag == "" || slices.Contains(tags, g.Tag))
 }
 
 func (g Group) String() string {

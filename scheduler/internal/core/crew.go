@@ -55,19 +55,20 @@ func (c *crew) muster(a *app, now Millis) {
 }
 
 // crewFor finds who may run a job. A trigger's pins go before the job's, and those before the app's.
-func (a *app) crewFor(spec *job.Spec, pinned []string, now Millis) *crew {
+func (a *app) crewFor(d *job.Definition, pinned []string, now Millis) *crew {
+	spec := &d.Pattern.Spec
 	for _, fallback := range [][]string{spec.Workers, a.spec.Workers, nil} {
 		if len(pinned) == 0 {
 			pinned = fallback
 		}
 	}
-	key := spec.HandlerName()
+	key := d.HandlerName()
 	if len(spec.Labels)+len(pinned) > 0 {
 		key = fmt.Sprintf("%q %q %q", key, spec.Labels, pinned)
 	}
 	c := a.crews[key]
 	if c == nil {
-		c = &crew{handler: spec.HandlerName(), labels: spec.Labels, pinned: pinned}
+		c = &crew{handler: d.HandlerName(), labels: spec.Labels, pinned: pinned}
 		c.muster(a, now)
 		if a.crews == nil {
 			a.crews = map[string]*crew{}
@@ -79,7 +80,7 @@ func (a *app) crewFor(spec *job.Spec, pinned []string, now Millis) *crew {
 
 func (l *Leader) crewOf(r *run) *crew {
 	if pinned := r.particular().Workers; len(pinned) > 0 {
-		return r.job.app.crewFor(r.job.pattern(), pinned, l.now)
+		return r.job.app.crewFor(r.job.definition, pinned, l.now)
 	}
 	return r.job.crew
 }

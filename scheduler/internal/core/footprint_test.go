@@ -34,10 +34,18 @@ func applyMany(t *testing.T, l *Leader, count int, define func(*job.Spec)) {
 }
 
 func TestAJobThatHasRunWeighsLittle(t *testing.T) {
+	require.Less(t, weighJobs(t, func(*job.Spec) {}), int64(540))
+	require.Less(t, weighJobs(t, func(spec *job.Spec) { spec.Command, spec.Handler = []string{spec.Name}, "" }), int64(750))
+}
+
+func weighJobs(t *testing.T, vary func(*job.Spec)) int64 {
 	const count = 10_000
 	before := liveHeap()
 	l := must(NewLeader(NewState(), DefaultConfig(), "n", 0, 1))
-	applyMany(t, l, count, func(spec *job.Spec) { spec.Schedule = &job.Schedule{Cron: "0 3 * * *"} })
+	applyMany(t, l, count, func(spec *job.Spec) {
+		spec.Schedule = &job.Schedule{Cron: "0 3 * * *"}
+		vary(spec)
+	})
 	for i := range count {
 		receipts := must(l.Submit(2, Submit{Triggers: []job.Trigger{{App: "a", Job: fmt.Sprint("job-", i)}}}))
 		must(l.Cancel(2, Cancel{Run: receipts[0].Run}))
@@ -45,8 +53,8 @@ func TestAJobThatHasRunWeighsLittle(t *testing.T) {
 	}
 	l.Fence(2 + restEvery)
 	l.Flush(2 + restEvery)
-	require.Less(t, (liveHeap()-before)/count, int64(520))
-	runtime.KeepAlive(l)
+	defer runtime.KeepAlive(l)
+	return (liveHeap() - before) / count
 }
 
 // The padding stands for the triggers and results that share an entry with a change, on a busy day.

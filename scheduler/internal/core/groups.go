@@ -68,7 +68,7 @@ func groupChange(j *jobState, pause *job.Pause, detailed bool) job.AuditChange {
 func (l *Leader) membersOf(req SetGroupPaused) (jobs []*jobState) {
 	for _, a := range l.appsNamed(req.App) {
 		for _, j := range a.sortedJobs() {
-			if req.Has(j.pattern()) || !req.Paused && !req.Force && j.pause != nil && slices.ContainsFunc(j.pause.Holds, req.made) {
+			if req.Has(j.pattern().App, j.definition.Profile.Tags) || !req.Paused && !req.Force && j.pause != nil && slices.ContainsFunc(j.pause.Holds, req.made) {
 				jobs = append(jobs, j)
 			}
 		}

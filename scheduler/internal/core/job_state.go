@@ -29,7 +29,7 @@ type jobState struct {
 	jobDispatch
 }
 
-// pattern lacks the name, title, schedule and parameters, which are in the definition.
+// pattern lacks the fields of job.Definition and job.Profile.
 func (j *jobState) pattern() *job.Spec { return &j.definition.Pattern.Spec }
 
 func (j *jobState) when() *job.Schedule { return cmp.Or(j.definition.Schedule, &noSchedule) }

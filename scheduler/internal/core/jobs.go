@@ -23,7 +23,7 @@ func (l *Leader) equip(j *jobState) {
 	} else {
 		j.crew.jobs--
 	}
-	j.crew = j.app.crewFor(j.pattern(), nil, l.now)
+	j.crew = j.app.crewFor(j.definition, nil, l.now)
 	j.crew.jobs++
 	j.classify()
 }

@@ -91,13 +91,13 @@ func (l *Leader) Jobs(now Millis, q JobQuery) ([]job.Info, error) {
 
 // matches needs the filter's Search in lower case.
 func (j *jobState) matches(f *job.Filter) bool {
-	spec := j.pattern()
-	if f.Paused != nil && *f.Paused != (j.pause != nil) || f.Owner != "" && f.Owner != spec.Owner ||
-		f.Handler != "" && f.Handler != spec.Handler || !f.Has(spec) {
+	spec, profile := j.pattern(), j.definition.Profile
+	if f.Paused != nil && *f.Paused != (j.pause != nil) || f.Owner != "" && f.Owner != profile.Owner ||
+		f.Handler != "" && f.Handler != spec.Handler || !f.Has(spec.App, profile.Tags) {
 		return false
 	}
 	if f.Search != "" && j.searchable == "" {
-		j.searchable = strings.ToLower(strings.Join(append([]string{j.ref().String(), j.definition.Title, spec.Owner, spec.Handler}, spec.Tags...), "\n"))
+		j.searchable = strings.ToLower(strings.Join(append([]string{j.ref().String(), j.definition.Title, profile.Owner, spec.Handler}, profile.Tags...), "\n"))
 	}
 	return strings.Contains(j.searchable, f.Search)
 }

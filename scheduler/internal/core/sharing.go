@@ -18,16 +18,19 @@ func (s sharer[K, V]) share(key K, value *V) *V {
 	return value
 }
 
-// maxSharedPattern bounds what is remembered of jobs that may be gone.
-const maxSharedPattern = 2 << 10
+func shareByJSON[V any](s sharer[string, V], value *V) *V {
+	const most = 2 << 10 // which bounds what is remembered of jobs that may be gone
+	if key := encoded(value); len(key) <= most {
+		return s.share(string(key), value)
+	}
+	return value
+}
 
 func (s *State) define(revision *job.Revision) *job.Definition {
 	d := revision.Definition()
 	if d.Schedule != nil {
 		d.Schedule = s.schedules.share(*d.Schedule, d.Schedule)
 	}
-	if key := encoded(d.Pattern); len(key) <= maxSharedPattern {
-		d.Pattern = s.patterns.share(string(key), d.Pattern)
-	}
+	d.Profile, d.Pattern = shareByJSON(s.profiles, d.Profile), shareByJSON(s.patterns, d.Pattern)
 	return d
 }

@@ -36,7 +36,8 @@ type State struct {
 	gaps      map[int64]struct{} // the uids of the jobs that have one
 	calendars map[string]*calendarState
 	schedules sharer[job.Schedule, job.Schedule]
-	patterns  sharer[string, job.Pattern] // by their JSON
+	profiles  sharer[string, job.Profile] // by their JSON
+	patterns  sharer[string, job.Pattern] // likewise
 
 	staged []subjects.Record // of entries whose continuation has not come yet
 	facts  subjects.Facts    // since they were last taken
@@ -57,6 +58,7 @@ func NewState() *State {
 		gaps:      map[int64]struct{}{},
 		calendars: map[string]*calendarState{},
 		schedules: sharer[job.Schedule, job.Schedule]{},
+		profiles:  sharer[string, job.Profile]{},
 		patterns:  sharer[string, job.Pattern]{},
 	}
 }

@@ -60,8 +60,8 @@ func (b *triggerBuilder) add(sh *shard, id int64) *subjects.Work {
 func (b *triggerBuilder) newWork(j *jobState) (work subjects.Work, size int) {
 	d, spec := j.definition, j.pattern()
 	work = subjects.Work{
-		Job: d.Name, UID: j.uid(), Revision: d.Number, Handler: spec.HandlerName(),
-		Timeout: span(spec.Timeout), Params: d.Params, XXLJobID: spec.XXLJobID,
+		Job: d.Name, UID: j.uid(), Revision: d.Number, Handler: d.HandlerName(),
+		Timeout: span(spec.Timeout), Params: d.Params, XXLJobID: d.Profile.XXLJobID,
 	}
 	size = sizeOfFields + len(d.Name) + textSize(work.Handler) + len(d.Params)
 	if spec.Handler != "" {
@@ -70,7 +70,7 @@ func (b *triggerBuilder) newWork(j *jobState) (work subjects.Work, size int) {
 	action := j.action()
 	if work.Action = action.whole; action.whole.ScriptHash != "" && slices.Contains(b.scripts, action.whole.ScriptHash) {
 		work.Action = action.byHash
-		return work, size + action.size - len(spec.Script.Source)
+		return work, size + action.size - len(d.Profile.Script.Source)
 	}
 	return work, size + action.size
 }

@@ -21,7 +21,7 @@ const (
 // rest bounds how often the leader's loop is asked for all its jobs.
 const rest = time.Second
 
-func tagged(spec *job.Spec) bool { return slices.Contains(spec.Tags, tag) }
+func tagged(tags []string) bool { return slices.Contains(tags, tag) }
 
 // Lead keeps up with the tags, and finds in history the successes that this node has not seen.
 func (m *Meter) Lead(ctx context.Context, e *engine.Engine) {
@@ -50,7 +50,7 @@ func (m *Meter) Lead(ctx context.Context, e *engine.Engine) {
 // mindTags needs the lock.
 func (m *Meter) mindTags(f *subjects.Facts) {
 	metered := func(uid int64) bool { return m.jobs[uid] != nil }
-	if slices.ContainsFunc(f.Deleted, metered) || slices.ContainsFunc(f.Revisions, func(r *job.Revision) bool { return tagged(r.Spec) != metered(r.UID) }) {
+	if slices.ContainsFunc(f.Deleted, metered) || slices.ContainsFunc(f.Revisions, func(r *job.Revision) bool { return tagged(r.Spec.Tags) != metered(r.UID) }) {
 		select {
 		case m.retagged <- struct{}{}:
 		default:
@@ -95,7 +95,7 @@ func (m *Meter) refresh(ctx context.Context, e *engine.Engine, recalled map[job.
 
 // choose gives series to the oldest of the tagged jobs, so that every leader picks the same.
 func (m *Meter) choose(roster []*job.Definition) (chosen []job.Ref) {
-	roster = slices.DeleteFunc(roster, func(r *job.Definition) bool { return !tagged(&r.Pattern.Spec) })
+	roster = slices.DeleteFunc(roster, func(r *job.Definition) bool { return !tagged(r.Profile.Tags) })
 	slices.SortFunc(roster, func(a, b *job.Definition) int { return cmp.Compare(a.UID, b.UID) })
 	m.mu.Lock()
 	defer m.mu.Unlock()
