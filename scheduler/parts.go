@@ -34,7 +34,7 @@ type parts struct {
 
 func (p *parts) open(ctx context.Context) (err error) {
 	config, b := p.config, p.bus
-	p.history, err = history.Open(ctx, history.Config{
+	p.history, err = history.Open(history.Config{
 		JS: b.js, Dir: filepath.Join(config.Data, "index"), MaxAge: config.HistoryMaxAge, MaxBytes: config.HistoryMaxBytes, Log: config.Log,
 	})
 	if err != nil {

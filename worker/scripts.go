@@ -1,8 +1,6 @@
 package worker
 
 import (
-	"strings"
-
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/jetjob/jetjob/subjects"
@@ -32,8 +30,7 @@ func (s scripts) resolve(trigger []subjects.Work) {
 		}
 		script, ok := used[action.ScriptHash]
 		if !lacksSource(action) {
-			// A decoded string shares the memory of its whole trigger.
-			script = job.Script{Lang: job.Lang(strings.Clone(string(action.Script.Lang))), Source: strings.Clone(action.Script.Source)}
+			script = *action.Script
 		} else if !ok {
 			if script, ok = s.recent.Get(action.ScriptHash); !ok {
 				continue
@@ -49,7 +46,7 @@ func (s scripts) resolve(trigger []subjects.Work) {
 		action.Script = &script
 	}
 	for hash, script := range used {
-		s.recent.Add(strings.Clone(hash), script)
+		s.recent.Add(hash, script)
 	}
 }
 

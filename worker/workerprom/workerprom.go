@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -101,7 +100,6 @@ func (m *meter) seriesOf(handler string) *series {
 	if known, ok := m.handlers.Load(handler); ok {
 		return known.(*series)
 	}
-	handler = strings.Clone(handler) // or it would keep its whole trigger in memory
 	s := &series{duration: m.duration.WithLabelValues(handler)}
 	for i, status := range statuses {
 		s.attempts[i] = m.attempts.WithLabelValues(handler, string(status))

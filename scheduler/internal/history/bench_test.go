@@ -120,7 +120,7 @@ func BenchmarkRead(b *testing.B) {
 		var store *Store
 		for b.Loop() {
 			var err error
-			store, err = Open(b.Context(), n.cfg)
+			store, err = Open(n.cfg)
 			require.NoError(b, err)
 		}
 		runtime.GC()

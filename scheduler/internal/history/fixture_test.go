@@ -145,7 +145,7 @@ func (w *world) start(cfg Config) *node {
 	if cfg.JS = w.js; cfg.Dir == "" {
 		cfg.Dir = w.TempDir()
 	}
-	store, err := Open(w.Context(), cfg)
+	store, err := Open(cfg)
 	require.NoError(w, err)
 	n := &node{Store: store, w: w, resign: func() {}}
 	stop := background(w, func(ctx context.Context) { _ = store.Run(ctx) })

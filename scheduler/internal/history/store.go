@@ -68,7 +68,7 @@ type Store struct {
 }
 
 // Open loads the outline of the local index. It does not use NATS. Reads need Run to be running.
-func Open(_ context.Context, cfg Config) (*Store, error) {
+func Open(cfg Config) (*Store, error) {
 	if cfg.MaxAge < 0 || cfg.MaxBytes < 0 {
 		return nil, job.Refuse(job.ErrInvalid, "the age and the size of history cannot be negative")
 	}
