@@ -63,7 +63,8 @@ func layout(config Config) []jetstream.StreamConfig {
 			Name:        subjects.HistoryStream,
 			Description: "Ended runs, and what else outlives the journal",
 			Subjects:    []string{subjects.AllHistory},
-			// It is not compressed: after a crash NATS reads it whole before it serves any stream, and would take five times as long.
+			// After a crash NATS reads it whole before it serves any stream, which this makes quicker on a cold disk.
+			Compression: jetstream.S2Compression,
 			AllowDirect: true,
 		},
 		{
