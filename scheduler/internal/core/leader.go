@@ -100,7 +100,7 @@ func (l *Leader) Inbox() uint64 { return l.state.inbox }
 
 // alarmsPerTick keeps a tick short, so that the first of many fires are being stored and run
 // while the rest are still being decided.
-const alarmsPerTick = 4096
+const alarmsPerTick = 1024
 
 // Tick does what has come due. NextTick says when to call it.
 func (l *Leader) Tick(now Millis) {

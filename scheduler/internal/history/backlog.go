@@ -10,8 +10,9 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
-// eagerRecords is the backlog that is worth archiving without waiting for the interval.
-const eagerRecords = 2048
+// eagerRecords is the backlog that is worth archiving without waiting for the interval. A burst
+// of fewer runs so has the processor to itself until all have started.
+const eagerRecords = 8 << 10
 
 // record is one thing to archive: a run, a revision, a tally or else a deleted job.
 type record struct {
