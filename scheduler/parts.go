@@ -43,6 +43,9 @@ func (p *parts) open(ctx context.Context) (err error) {
 	if err := p.patiently(ctx, func() error { return b.prepare(ctx, config, p.name, p.adminToken) }); err != nil {
 		return err
 	}
+	if b.server != nil {
+		b.server.AwaitReplicas(ctx, b.js)
+	}
 	if err := p.openAccess(ctx); err != nil {
 		return err
 	}

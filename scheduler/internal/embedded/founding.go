@@ -35,11 +35,12 @@ type presence struct {
 type member struct {
 	config   Config
 	conn     *nats.Conn
+	isNew    bool // this is its first start in the cluster
 	presence atomic.Pointer[presence]
 }
 
 func (s *Server) openMember(config Config) (m *member, err error) {
-	m = &member{config: config}
+	m = &member{config: config, isNew: !config.standing.founded.Load()}
 	m.presence.Store(&presence{
 		Node:    config.Name,
 		Founded: config.standing.founded.Load(),
