@@ -43,17 +43,18 @@ func (p *parts) open(ctx context.Context) (err error) {
 	if err := p.patiently(ctx, func() error { return b.prepare(ctx, config, p.name, p.adminToken) }); err != nil {
 		return err
 	}
-	if b.server != nil {
-		b.server.AwaitReplicas(ctx, b.js)
-	}
 	if err := p.openAccess(ctx); err != nil {
 		return err
 	}
 	p.monitors = p.newMonitors()
+	var whole func(context.Context) []string
+	if config.cluster() != nil {
+		whole = b.server.Whole
+	}
 	return p.patiently(ctx, func() (err error) {
 		p.engine, err = streams.Hedge(ctx, func(ctx context.Context) (*engine.Engine, error) {
 			return engine.New(ctx, engine.Config{
-				JS: b.js, Node: p.name, Alone: b.server != nil && config.cluster() == nil,
+				JS: b.js, Node: p.name, Alone: b.server != nil && config.cluster() == nil, Whole: whole,
 				Core: config.core(), History: p.history, CheckpointBytes: config.CheckpointBytes, Log: config.Log,
 				Alerts: p.alerter(), Observers: p.monitors.observers(), Room: p.guard.Room, AuditMaxBytes: config.Access.AuditMaxBytes,
 			})

@@ -59,7 +59,7 @@ func (c *Cluster) Start() {
 	c.AwaitWhole()
 }
 
-// AwaitWhole waits until every scheduler is ready and every replica of the journal is current.
+// AwaitWhole waits until every scheduler is ready and every replica is current.
 func (c *Cluster) AwaitWhole() {
 	c.t.Helper()
 	for _, node := range c.Nodes {

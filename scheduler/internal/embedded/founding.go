@@ -11,15 +11,12 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/jetjob/jetjob/scheduler/internal/datadir"
-	"github.com/jetjob/jetjob/subjects"
 )
 
-const (
-	// foundedFile says that the cluster has its data, or has agreed to start with none.
-	foundedFile = "founded"
-	rollCall    = "jetjob-cluster.roll"
-	rollWait    = 200 * time.Millisecond
-)
+// foundedFile says that the cluster has its data, or has agreed to start with none.
+const foundedFile = "founded"
+
+var rollCall = roll[*presence]{subject: "jetjob-cluster.roll", wait: 200 * time.Millisecond}
 
 // presence is a member's answer to the roll call. The roll keeps empty members from setting up
 // streams while another has a single server's data to bring in.
@@ -27,20 +24,17 @@ type presence struct {
 	Node    string `json:"node"`
 	Founded bool   `json:"founded,omitempty"`
 	Brings  bool   `json:"brings,omitempty"`
-	// Ends has the last sequence of the member's own copy of each stream, until the cluster is founded.
-	Ends map[string]uint64 `json:"ends,omitempty"`
 }
 
 // member is a server's part in a cluster.
 type member struct {
 	config   Config
 	conn     *nats.Conn
-	isNew    bool // this is its first start in the cluster
 	presence atomic.Pointer[presence]
 }
 
 func (s *Server) openMember(config Config) (m *member, err error) {
-	m = &member{config: config, isNew: !config.standing.founded.Load()}
+	m = &member{config: config}
 	m.presence.Store(&presence{
 		Node:    config.Name,
 		Founded: config.standing.founded.Load(),
@@ -49,15 +43,7 @@ func (s *Server) openMember(config Config) (m *member, err error) {
 	if m.conn, err = s.Connect(nats.Name("jetjob-member")); err != nil {
 		return nil, err
 	}
-	_, err = m.conn.Subscribe(rollCall, func(call *nats.Msg) {
-		p := *m.presence.Load()
-		if !p.Founded {
-			p.Ends = s.streamEnds()
-		}
-		if answer, err := subjects.Marshal(p); err == nil {
-			_ = call.Respond(answer) // the roll is called again
-		}
-	})
+	err = errors.Join(rollCall.answer(m.conn, m.presence.Load), inspection.answer(m.conn, s.holdings))
 	config.standing.member.Store(m)
 	return m, err
 }
@@ -66,48 +52,23 @@ func (s *Server) openMember(config Config) (m *member, err error) {
 // all of its members for that, and takes over the data of one that ran alone before.
 // Meanwhile waiting hears, again and again, what for. A single server returns at once.
 func (s *Server) Join(ctx context.Context, waiting func(reason string)) error {
-	for s.member != nil {
-		roll, err := s.member.callRoll(ctx)
-		if err != nil {
-			return err
-		}
-		reason, err := s.member.consider(ctx, roll, waiting)
-		if err != nil || reason == "" {
-			return err
-		}
-		waiting(reason)
+	if s.member == nil {
+		return nil
 	}
-	return nil
-}
-
-func (m *member) callRoll(ctx context.Context) (roll []presence, err error) {
-	answers, err := m.conn.SubscribeSync(m.conn.NewInbox())
-	if err != nil {
-		return nil, err
-	}
-	defer answers.Unsubscribe() //nolint:errcheck // it fails only if the connection is closed
-	if err := m.conn.PublishRequest(rollCall, answers.Subject, nil); err != nil {
-		return nil, err
-	}
-	wait, cancel := context.WithTimeout(ctx, rollWait)
-	defer cancel()
-	for {
-		msg, err := answers.NextMsgWithContext(wait)
-		if err != nil {
-			return roll, ctx.Err()
+	return rollCall.until(ctx, s.member.conn, func(present []*presence) (bool, error) {
+		reason, err := s.member.consider(ctx, present, waiting)
+		if reason != "" {
+			waiting(reason)
 		}
-		var p presence
-		if subjects.Unmarshal(msg.Data, &p) == nil {
-			roll = append(roll, p)
-		}
-	}
+		return reason == "", err
+	})
 }
 
 // consider founds the cluster if the roll allows it, and otherwise says what is missing.
-func (m *member) consider(ctx context.Context, roll []presence, waiting func(string)) (missing string, err error) {
+func (m *member) consider(ctx context.Context, present []*presence, waiting func(string)) (missing string, err error) {
 	self := *m.presence.Load()
 	founded, bringer := self.Founded, ""
-	for _, p := range roll {
+	for _, p := range present {
 		if founded = founded || p.Founded; p.Brings && p.Node != self.Node {
 			bringer = p.Node
 		}
@@ -119,13 +80,13 @@ func (m *member) consider(ctx context.Context, roll []presence, waiting func(str
 		return "", fmt.Errorf("the cluster has data already, and cannot take that of a single scheduler in %s: move that folder away", single)
 	case self.Brings && bringer != "":
 		return "", fmt.Errorf("both this scheduler and %s ran alone before, and a cluster can take the data of only one: give the other an empty data folder", bringer)
-	case founded && len(roll) <= ClusterSize/2:
-		return fmt.Sprintf("waiting for a quorum, with %d of %d members up: %s", len(roll), ClusterSize, advice), nil
+	case founded && len(present) <= ClusterSize/2:
+		return fmt.Sprintf("waiting for a quorum, with %d of %d members up: %s", len(present), ClusterSize, advice), nil
 	case self.Founded:
 		return "", nil
 	case founded:
-	case len(roll) < ClusterSize:
-		return fmt.Sprintf("waiting for a quorum, with %d of %d members up, and a new cluster needs all: %s", len(roll), ClusterSize, advice), nil
+	case len(present) < ClusterSize:
+		return fmt.Sprintf("waiting for a quorum, with %d of %d members up, and a new cluster needs all: %s", len(present), ClusterSize, advice), nil
 	case bringer != "":
 		return "waiting for " + bringer + " to copy its data into the cluster", nil
 	case self.Brings:

@@ -2,12 +2,9 @@ package embedded
 
 import (
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/zap"
 
@@ -20,7 +17,7 @@ func (m *member) bringData(ctx context.Context) error {
 	if err := m.copyStreams(ctx); err != nil {
 		return err
 	}
-	if err := m.awaitCopies(ctx); err != nil {
+	if err := inspection.until(ctx, m.conn, func(all []holdings) (bool, error) { return allHaveTheSame(all), nil }); err != nil {
 		return err
 	}
 	retired := filepath.Join(m.config.Dir, retiredFolder)
@@ -56,30 +53,4 @@ func (m *member) copyStreams(ctx context.Context) error {
 		return err
 	}
 	return streams.Replicate(ctx, from, to, ClusterSize)
-}
-
-// awaitCopies asks the members themselves. A stream's leader calls a replica current as soon as that
-// knows what to fetch, and if its first request goes astray it has nothing for seconds more.
-func (m *member) awaitCopies(ctx context.Context) error {
-	for {
-		if roll, err := m.callRoll(ctx); err != nil || allHaveTheSame(roll) {
-			return err
-		}
-	}
-}
-
-func allHaveTheSame(roll []presence) bool {
-	return len(roll) >= ClusterSize && !slices.ContainsFunc(roll, func(p presence) bool { return !maps.Equal(p.Ends, roll[0].Ends) })
-}
-
-func (s *Server) streamEnds() map[string]uint64 {
-	account, err := s.nats.JszAccount(&server.JSzOptions{Account: schedulerAccount, Streams: true})
-	if err != nil {
-		return nil
-	}
-	ends := map[string]uint64{}
-	for i := range account.Streams {
-		ends[account.Streams[i].Name] = account.Streams[i].State.LastSeq
-	}
-	return ends
 }

@@ -26,9 +26,9 @@ func (s *standing) admit(peer tls.ConnectionState) error {
 	if m == nil {
 		return errors.New("still starting")
 	}
-	roll, err := m.callRoll(context.Background())
+	present, err := rollCall.call(context.Background(), m.conn)
 	founded := 0
-	for _, p := range roll {
+	for _, p := range present {
 		if p.Founded {
 			founded++
 		}

@@ -26,7 +26,9 @@ type Config struct {
 	JS   jetstream.JetStream
 	Node string
 	// Alone says that no other scheduler can reach this NATS, so that no lease is needed.
-	Alone   bool
+	Alone bool
+	// Whole, if set, names the NATS servers that have all of the streams, and not only the journal.
+	Whole   func(context.Context) []string
 	Core    core.Config
 	History *history.Store
 	// Alerts may be nil.

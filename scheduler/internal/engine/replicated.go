@@ -70,9 +70,9 @@ func (e *Engine) Replicas(ctx context.Context) (replicas []api.Replica) {
 	if e.replicas() <= 1 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	brief, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	journal, err := e.config.JS.Stream(ctx, e.journal.name)
+	journal, err := e.config.JS.Stream(brief, e.journal.name)
 	if err != nil || journal.CachedInfo().Cluster == nil {
 		return nil
 	}
@@ -96,25 +96,20 @@ func (e *Engine) Replicas(ctx context.Context) (replicas []api.Replica) {
 		}
 		replicas = append(replicas, replica)
 	}
-	if !slices.ContainsFunc(replicas, func(r api.Replica) bool { return r.State == "offline" || r.State == "electing" }) {
-		e.markUnfilled(ctx, replicas)
-	}
+	e.markUnfilled(ctx, replicas)
 	slices.SortFunc(replicas, func(a, b api.Replica) int { return cmp.Compare(a.Server, b.Server) })
 	return replicas
 }
 
-// markUnfilled calls a server behind while it lacks a replica of any other stream, as a new one does for
-// a while after it has the journal. Until then that stream would not outlast the loss of another server.
+// markUnfilled calls a server behind while the cluster could not count on it if another were lost.
 func (e *Engine) markUnfilled(ctx context.Context, replicas []api.Replica) {
-	for info := range e.config.JS.ListStreams(ctx).Info() {
-		if info.Cluster == nil || info.Config.Replicas != e.replicas() || !slices.Contains(streams.Names(), info.Config.Name) {
-			continue
-		}
-		for i, r := range replicas {
-			has := slices.ContainsFunc(info.Cluster.Replicas, func(p *jetstream.PeerInfo) bool { return p.Name == r.Server && p.Current })
-			if r.State == "current" && !has && info.Cluster.Leader != r.Server {
-				replicas[i].State = "behind"
-			}
+	if e.config.Whole == nil || slices.ContainsFunc(replicas, func(r api.Replica) bool { return r.State == "offline" || r.State == "electing" }) {
+		return // there is worse to tell, and it need not wait
+	}
+	whole := e.config.Whole(ctx)
+	for i := range replicas {
+		if !slices.Contains(whole, replicas[i].Server) {
+			replicas[i].State = "behind"
 		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // Replicate copies the streams of a single server, which nobody may be writing to, into a cluster,
-// with their sequences and times. It replaces any that the cluster has, and returns once every replica has joined.
+// with their sequences and times. It replaces any that the cluster has. Their followers may still be fetching when it returns.
 // Heartbeats, the lease and the copy of the jobs are left out, because they are made anew.
 func Replicate(ctx context.Context, from, to jetstream.JetStream, replicas int) error {
 	for _, name := range Names() {
@@ -42,7 +42,7 @@ func Replicate(ctx context.Context, from, to jetstream.JetStream, replicas int) 
 			return struct{}{}, err
 		}, backoff.WithMaxElapsedTime(time.Minute))
 		if err == nil {
-			err = awaitReplicas(ctx, to, old.CachedInfo(), replicas)
+			err = checkEnd(ctx, to, old.CachedInfo())
 		}
 		if err != nil {
 			return fmt.Errorf("stream %s: %w%s", name, err, mend(err))
@@ -101,19 +101,10 @@ func download(ctx context.Context, conn *nats.Conn, name string, to io.Writer) e
 	}
 }
 
-func awaitReplicas(ctx context.Context, js jetstream.JetStream, old *jetstream.StreamInfo, replicas int) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		stream, err := LookUp(ctx, js, old.Config.Name)
-		if err != nil {
-			return struct{}{}, err
-		}
-		switch info := stream.CachedInfo(); {
-		case info.State.LastSeq != old.State.LastSeq:
-			err = backoff.Permanent(fmt.Errorf("the copy ends at message %d, not %d", info.State.LastSeq, old.State.LastSeq))
-		case len(info.Cluster.Replicas) < replicas-1 || slices.ContainsFunc(info.Cluster.Replicas, func(p *jetstream.PeerInfo) bool { return !p.Current }):
-			err = errors.New("its replicas are behind")
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(settleTimeout))
+func checkEnd(ctx context.Context, js jetstream.JetStream, old *jetstream.StreamInfo) error {
+	stream, err := LookUp(ctx, js, old.Config.Name)
+	if err == nil && stream.CachedInfo().State.LastSeq != old.State.LastSeq {
+		err = fmt.Errorf("the copy ends at message %d, not %d", stream.CachedInfo().State.LastSeq, old.State.LastSeq)
+	}
 	return err
 }
