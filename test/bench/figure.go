@@ -19,6 +19,7 @@ const (
 	serverCPUPerRun metric = "of which servers, µs"
 	cpuLoad         metric = "CPU, % of a core"
 	peakRSS         metric = "peak RSS, MiB"
+	wallTime        metric = "elapsed, ms"
 	p50             metric = "p50, ms"
 	p99             metric = "p99, ms"
 	slowest         metric = "max, ms"

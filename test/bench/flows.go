@@ -10,8 +10,6 @@ import (
 	"github.com/jetjob/jetjob/worker"
 )
 
-const wallTime metric = "elapsed, ms"
-
 var flows = workload{"flows", "flows, from the trigger to their end", func(o *options) []scenario {
 	steps, items := cmp.Or(o.size, 100), min(cmp.Or(o.size, job.MaxShards), job.MaxShards)
 	return []scenario{

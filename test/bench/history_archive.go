@@ -16,7 +16,6 @@ const (
 	failEvery   = 97 // has no factor in common with historyJobs, so that every job has failures
 	rareApp     = "rare"
 	rareRuns    = 30
-	tickJob     = "tick"
 )
 
 // An archive is a history of known content. What is rare in it is also oldest, so that a search

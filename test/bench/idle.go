@@ -18,13 +18,6 @@ func measureIdle(ctx context.Context, t *trial) ([]figure, error) {
 	if err := cmp.Or(t.Schedule(ctx, t.n, daily), sleep(ctx, 5*time.Second)); err != nil {
 		return nil, err
 	}
-	m, err := t.startMeter()
-	if err != nil {
-		return nil, err
-	}
-	if err := sleep(ctx, time.Duration(cmp.Or(t.seconds, 20))*time.Second); err != nil {
-		return nil, err
-	}
-	used, err := m.stop()
+	used, err := t.measure(func() error { return sleep(ctx, time.Duration(cmp.Or(t.seconds, 20))*time.Second) })
 	return []figure{used.load(), used.memory()}, err
 }

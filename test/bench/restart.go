@@ -9,6 +9,8 @@ import (
 	"github.com/jetjob/jetjob/worker"
 )
 
+const tickJob = "tick"
+
 // restart signals the scheduler, starts it again on a whole second, at which tickJob is due, and waits
 // for that fire. The handler keeps the job's latest due second in lastTick.
 func (t *trial) restart(ctx context.Context, lastTick *atomic.Int64, by syscall.Signal) (launched time.Time, err error) {
@@ -23,7 +25,9 @@ func (t *trial) restart(ctx context.Context, lastTick *atomic.Int64, by syscall.
 	if err := scheduler.running.Signal(by); err != nil {
 		return launched, err
 	}
-	<-scheduler.terminated
+	if err := until(ctx, "the scheduler to end", scheduler.gone); err != nil {
+		return launched, err
+	}
 	due := time.Now().Truncate(time.Second).Add(time.Second)
 	if err := sleepUntil(ctx, due); err != nil {
 		return launched, err

@@ -23,7 +23,7 @@ type trial struct {
 	system
 	n      int
 	folder string
-	name   string // fit for a file
+	name   string // begins the file names of the next profiles
 	// under is a program, with its arguments, that starts each scheduler and becomes it.
 	under []string
 }

@@ -30,13 +30,8 @@ func measureBurst(ctx context.Context, t *trial) ([]figure, error) {
 	if err := sleepUntil(ctx, due.Add(-20*time.Millisecond)); err != nil {
 		return nil, err
 	}
-	m, err := t.startMeter()
-	if err != nil {
-		return nil, err
-	}
-	if err := until(ctx, "the burst", func() bool { return fires.missed(w) == 0 || time.Since(due) > time.Minute }); err != nil {
-		return nil, err
-	}
-	used, err := m.stop()
+	used, err := t.measure(func() error {
+		return until(ctx, "the burst", func() bool { return fires.missed(w) == 0 || time.Since(due) > time.Minute })
+	})
 	return slices.Concat(fires.counts(w), fires.lags(w), []figure{used.memory()}), err
 }

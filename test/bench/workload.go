@@ -92,6 +92,10 @@ func newPlan(o *options) (plan []series, err error) {
 	if o.rounds < 1 || o.size < 0 || o.seconds < 0 {
 		return nil, errors.New("-rounds, -n and -seconds must be above zero")
 	}
+	const longest = horizon * time.Second / 2 // which leaves a fireLog room for the setting up
+	if max(time.Duration(o.seconds)*time.Second, o.lead, o.idle) > longest {
+		return nil, fmt.Errorf("-seconds, -lead and -idle must be at most %v", longest)
+	}
 	for _, w := range workloads {
 		for _, s := range w.scenarios(o) {
 			for _, system := range s.systems {
@@ -116,24 +120,3 @@ func choose(flag, list string, known []string) ([]string, error) {
 	}
 	return names, nil
 }
-
-// until polls done until it holds. The error says what did not happen in time.
-func until(ctx context.Context, what string, done func() bool) error {
-	for !done() {
-		if sleep(ctx, 10*time.Millisecond) != nil {
-			return fmt.Errorf("waiting for %s: %w", what, context.Cause(ctx))
-		}
-	}
-	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func sleepUntil(ctx context.Context, t time.Time) error { return sleep(ctx, time.Until(t)) }

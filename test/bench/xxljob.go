@@ -24,7 +24,7 @@ var bridged = workload{"xxl-job", "throughput through the bridge to an XXL-JOB e
 			t.system = &bridgedSystem{jetjobSystem: t.jetjob(), trial: t}
 			return measureThroughput(ctx, t)
 		},
-		targets: []target{{metric: runsPerSecond, text: "≥ 2,000", met: func(s, _ spread) bool { return s.median() >= 2000 }}},
+		targets: []target{atLeast(runsPerSecond, 2000)},
 	}}
 }}
 
