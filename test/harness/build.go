@@ -61,11 +61,11 @@ var built = sync.OnceValues(func() (string, error) {
 	return pin(shared)
 })
 
-// dependOnSource lists the source's folders. That is how go test learns that a cached result is
-// stale when code has changed that the test runs and does not import.
+// dependOnSource looks at go.mod and the source's folders. That is how go test learns that a cached
+// result is stale when code has changed that the test runs and does not import.
 func dependOnSource(root string) error {
-	for _, dir := range []string{"cmd", "kvstore", "scheduler", "subjects", "worker", "test/harness"} {
-		if err := filepath.WalkDir(filepath.Join(root, dir), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+	for _, name := range []string{"go.mod", "cmd", "kvstore", "scheduler", "subjects", "worker", "test/harness"} {
+		if err := filepath.WalkDir(filepath.Join(root, name), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -28,10 +29,12 @@ func (s *Scheduler) cli(input string, args ...string) string {
 	s.t.Helper()
 	p := Process{binary: Binary(s.t, "jetjob"), Args: args, Env: []string{"JETJOB_URL=" + s.URL, "JETJOB_TOKEN=" + s.Token}}
 	var stderr strings.Builder
-	cmd := p.command()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience) // the context of t has ended by its cleanups
+	defer cancel()
+	cmd := p.command(ctx)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
 	output, err := cmd.Output()
-	require.NoError(s.t, err, "%s: %s", &p, &stderr)
+	require.NoError(s.t, errors.Join(err, ctx.Err()), "%s: %s", &p, &stderr)
 	return string(output)
 }
 

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -38,8 +39,8 @@ func NewProcess(t T, name string, args ...string) *Process {
 	return p
 }
 
-func (p *Process) command() *exec.Cmd {
-	cmd := exec.Command(p.binary, p.Args...)
+func (p *Process) command(ctx context.Context) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, p.binary, p.Args...)
 	cmd.Dir, cmd.SysProcAttr = p.Dir, diesWithParent()
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "JETJOB_") })
 	cmd.Env = append(append(cmd.Env, "GORACE=atexit_sleep_ms=0"), p.Env...)
@@ -55,7 +56,7 @@ func (p *Process) Start() {
 	defer output.Close()
 	fmt.Fprintf(output, "-- started at %s\n", time.Now().Format(time.RFC3339Nano))
 
-	cmd, started, exited := p.command(), make(chan error), make(chan struct{})
+	cmd, started, exited := p.command(context.Background()), make(chan error), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = output, output
 	go func() {
 		runtime.LockOSThread() // the process dies with this thread
