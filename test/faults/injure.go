@@ -104,9 +104,10 @@ func (in *injurer) inflict(f fault) {
 	victim.busy.Lock()
 	require.True(in.t, victim.Running(), "%s ended by itself", victim.name)
 	if f.Harm == judge.Cut && !slices.ContainsFunc(victim.links, (*harness.Proxy).InUse) {
-		f.Harm = []judge.Harm{judge.Kill, judge.Freeze}[f.pick>>10%2]
-		if f.Role == Worker {
-			f.Harm = judge.Freeze
+		// There is nothing to cut. A worker may be immortal, and the low bits of pick chose the victim.
+		f.Harm = judge.Freeze
+		if f.Role != Worker && (f.pick>>10)%2 == 0 {
+			f.Harm = judge.Kill
 		}
 	}
 	if in.counts[f.Kind]++; in.verbose {
@@ -121,7 +122,7 @@ func (in *injurer) inflict(f fault) {
 		if injury.Until = time.Now(); f.Role == Worker {
 			injury.Worker = victim.name
 		}
-		if f.Role != Scheduler || len(in.servers) == 0 {
+		if f.Role != Scheduler || len(in.servers) == 0 { // it touched a worker, or a NATS server
 			in.mu.Lock()
 			defer in.mu.Unlock()
 			in.injuries = append(in.injuries, injury)

@@ -66,7 +66,7 @@ func testScripts(r *rig) {
 	id := run(job.LangShell, `echo "got $1, $2 of $3"`)
 	r.expect(id, job.Succeeded)
 	r.awaitLog(id, "got one two, 0 of 1")
-	assert.Contains(r.t, r.expect(run(job.LangShell, "exit 3"), job.Failed).Error, "3", "an edit takes effect")
+	assert.Contains(r.t, r.expect(run(job.LangShell, "exit 3"), job.Failed).Error, "exit value(3)", "an edit takes effect")
 
 	id = run(job.LangGroovy, `
 		import com.xxl.job.core.context.XxlJobHelper

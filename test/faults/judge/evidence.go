@@ -60,7 +60,7 @@ const (
 	Cut    Harm = "cut"
 )
 
-// Injury is a fault that touched a worker.
+// Injury is a fault that touched a worker, or may have.
 type Injury struct {
 	Harm Harm
 	// Worker is empty if the fault hit a NATS server, which may cut off any worker.
