@@ -22,7 +22,7 @@ func TestAnInitialPauseCountsOnlyWhenTheJobIsCreated(t *testing.T) {
 	require.Equal(t, job.Updated, r.apply(definition + ", title: edited")[0].Kind)
 	r.advance(12 * time.Second)
 	require.Equal(t, "30 succeeded", r.story("j"))
-	require.Nil(t, do(r, (*core.Leader).Job, ref("j")).Spec.Initial)
+	require.Nil(t, r.info("j").Spec.Initial)
 }
 
 func TestAJobThatStartsPausedMayHaveRunOutOfTimes(t *testing.T) {
@@ -39,7 +39,7 @@ func TestPastScriptsBecomeRevisionsOnce(t *testing.T) {
 	require.Equal(t, job.Change{App: "a", Name: "j", Kind: job.Created, Revision: 3}, r.apply(definition)[0])
 	r.outage(time.Second)
 	require.Equal(t, job.Change{App: "a", Name: "j", Kind: job.Unchanged, Revision: 3}, r.apply(definition)[0])
-	info := do(r, (*core.Leader).Job, ref("j"))
+	info := r.info("j")
 	require.Equal(t, []string{"three", "third"}, []string{info.Spec.Script.Source, info.Note})
 	require.False(t, info.Paused)
 }

@@ -29,9 +29,9 @@ func onDay(n int, onExcluded string) string {
 // nextFire is the same after a change of leader.
 func (r *rig) nextFire() string {
 	r.t.Helper()
-	next := do(r, (*core.Leader).Job, ref("j")).NextFire
+	next := r.info("j").NextFire
 	r.outage(time.Second)
-	require.Equal(r.t, next, do(r, (*core.Leader).Job, ref("j")).NextFire)
+	require.Equal(r.t, next, r.info("j").NextFire)
 	return next.Format(time.DateOnly)
 }
 

@@ -24,11 +24,11 @@ func TestPauseSkipsFiresAndLeavesManualRuns(t *testing.T) {
 	r.setPaused(true)
 	assert.Equal(t, job.Updated, r.apply("schedule: {every: 5s}, title: edited")[0].Kind)
 	r.outage(time.Minute)
-	assert.True(t, do(r, (*core.Leader).Job, ref("j")).Paused)
+	assert.True(t, r.info("j").Paused)
 	r.setPaused(false)
 	r.advance(5 * time.Second)
 	assert.Equal(t, "5 succeeded, 10 skipped (paused), 11 succeeded, 75 succeeded", r.story("j"))
-	assert.Equal(t, 2, do(r, (*core.Leader).Job, ref("j")).Number, "pausing is no revision")
+	assert.Equal(t, 2, r.info("j").Number, "pausing is no revision")
 }
 
 func TestAPausedChildIsSkipped(t *testing.T) {
@@ -62,7 +62,7 @@ func TestDeleteLetsARunningAttemptFinish(t *testing.T) {
 	r.advance(10 * time.Second)
 	assert.Equal(t, "failed: it broke", r.state(running))
 	assert.Equal(t, "skipped: the job was deleted by ops", r.state(waiting))
-	assert.NotEqual(t, r.run(running).JobUID, do(r, (*core.Leader).Job, ref("j")).UID)
+	assert.NotEqual(t, r.run(running).JobUID, r.info("j").UID)
 }
 
 func TestApplyIsAllOrNothing(t *testing.T) {

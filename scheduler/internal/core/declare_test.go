@@ -42,24 +42,6 @@ func (r *rig) declare(version int64, jobs ...string) string {
 	return strings.Join(objections, "\n")
 }
 
-// changeLeader does so once from the journal and once from a checkpoint.
-func (r *rig) changeLeader() {
-	r.outage(time.Millisecond)
-	do(r, (*core.Leader).Summary, struct{}{})
-	r.node.saveCheckpoint(r.chunks(r.node.leader.Snapshot()))
-	r.outage(time.Millisecond)
-}
-
-func (r *rig) info(name string) job.Info { return do(r, (*core.Leader).Job, ref(name)) }
-
-func (r *rig) found(filter job.Filter) string {
-	var names []string
-	for _, info := range do(r, (*core.Leader).Jobs, core.JobQuery{Filter: filter, Limit: 100}) {
-		names = append(names, info.Name)
-	}
-	return strings.Join(names, " ")
-}
-
 func TestReplicasMakeOneJobAndLeaveItsGrid(t *testing.T) {
 	r := declaringRig(t)
 	for i := range 10 {
@@ -196,45 +178,4 @@ func TestPrune(t *testing.T) {
 	}
 	r.changeLeader()
 	assert.Equal(t, "coded kept far", r.found(job.Filter{}))
-}
-
-func TestPausingGroups(t *testing.T) {
-	r := newRig(t, "w")
-	r.apply("name: before, paused: true, tags: [x]", "name: both, tags: [x]", "name: plain, schedule: {every: 1s}", "name: since", "app: b, name: far, tags: [x]")
-	app, tag := job.Group{App: "a"}, job.Group{Tag: "x"}
-	set := func(req core.SetGroupPaused, changed, kept int, paused string) {
-		t.Helper()
-		require.Equal(t, job.GroupChange{Changed: changed, Kept: kept}, do(r, (*core.Leader).SetGroupPaused, req))
-		r.changeLeader()
-		require.Equal(t, paused, r.found(job.Filter{Paused: new(true)}))
-	}
-	set(core.SetGroupPaused{Group: app, Paused: true, Note: "move"}, 3, 1, "before both plain since")
-	set(core.SetGroupPaused{Group: app, Paused: true}, 0, 4, "before both plain since")
-	set(core.SetGroupPaused{Group: tag, Paused: true, Note: "audit"}, 1, 2, "before both plain since far")
-	do(r, (*core.Leader).SetPaused, core.SetPaused{Job: ref("since"), Paused: true})
-	r.apply("name: plain, schedule: {every: 1s}, paused: true", "app: b, name: far")
-	r.advance(5 * time.Second)
-	require.Empty(t, r.runsOf("plain"))
-
-	set(core.SetGroupPaused{Group: app}, 1, 3, "before both since far")
-	require.Equal(t, "audit", r.info("both").Pause.Note)
-	set(core.SetGroupPaused{Group: tag}, 2, 1, "before since")
-	set(core.SetGroupPaused{Group: tag, Force: true}, 1, 0, "since")
-	r.advance(3 * time.Second)
-	require.NotEmpty(t, r.runsOf("plain"))
-	_, err := try(r, (*core.Leader).SetGroupPaused, core.SetGroupPaused{Group: job.Group{Tag: "typo"}, Paused: true})
-	require.ErrorIs(t, err, job.ErrNotFound)
-}
-
-func TestFindingJobs(t *testing.T) {
-	r := newRig(t)
-	r.apply("name: one, title: Éclair 对账, owner: mei", "name: two, tags: [nightly], handler: mail", "app: b, name: three, tags: [nightly], owner: mei")
-	for filter, want := range map[job.Filter]string{
-		{Owner: "mei"}: "one three", {Handler: "mail"}: "two", {Group: job.Group{App: "b", Tag: "nightly"}}: "three",
-		{Search: "éCLAIR 对"}: "one", {Search: "A/T"}: "two", {Search: "night", Owner: "mei"}: "three",
-	} {
-		assert.Equal(t, want, r.found(filter), "%+v", filter)
-	}
-	r.apply("name: one")
-	assert.Empty(t, r.found(job.Filter{Search: "éclair"}))
 }

@@ -137,7 +137,7 @@ func TestPauseAfterFailures(t *testing.T) {
 	r.outage(time.Second)
 	r.advance(time.Minute)
 	assert.Equal(t, "10 failed (error), 15 succeeded, 20 failed (error), 30 failed (error), 40 failed (error)", r.story("j"))
-	assert.Contains(t, do(r, (*core.Leader).Job, ref("j")).Pause.Note, "3 runs in a row failed")
+	assert.Contains(t, r.info("j").Pause.Note, "3 runs in a row failed")
 }
 
 func TestALongQuietRunOutlivesAnOutage(t *testing.T) {

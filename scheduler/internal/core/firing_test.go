@@ -152,7 +152,7 @@ func TestDaylightSavingOnTheClock(t *testing.T) {
 			const zone = ", zone: America/New_York}"
 			r.apply(`name: at0230, schedule: {cron: "30 2 * * *"`+zone, `name: at0130, schedule: {cron: "30 1 * * *"`+zone, `name: often, schedule: {cron: "*/15 * * * *"`+zone)
 			r.advance(4*time.Hour + time.Minute)
-			assert.Equal(t, want, tally(seen(r, func(e *execution) string { return e.work.Job })))
+			assert.Equal(t, want, tally(seen(r, jobName)))
 		})
 	}
 }

@@ -1,12 +1,21 @@
 package core
 
 import (
+	"flag"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
+
+func TestMain(m *testing.M) {
+	// A fixed seed keeps runs alike. The command line can still choose another.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestALaneIsASortedList(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -77,7 +77,7 @@ func TestPriorityThenTurns(t *testing.T) {
 	r.submit(job.Trigger{Job: "small"}, job.Trigger{Job: "small"}, job.Trigger{Job: "urgent"})
 	r.startWorker("a", "w", 1)
 	r.advance(time.Second)
-	assert.Equal(t, []string{"urgent", "bulk", "small", "bulk", "small", "bulk", "bulk"}, seen(r, func(e *execution) string { return e.work.Job }))
+	assert.Equal(t, []string{"urgent", "bulk", "small", "bulk", "small", "bulk", "bulk"}, seen(r, jobName))
 }
 
 func TestSlowJobsLeaveTheLastSlots(t *testing.T) {

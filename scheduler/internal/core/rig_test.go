@@ -47,6 +47,14 @@ func (r *rig) outage(d time.Duration) {
 	r.advance(10 * time.Millisecond)
 }
 
+// changeLeader does so once from the journal and once from a checkpoint.
+func (r *rig) changeLeader() {
+	r.outage(time.Millisecond)
+	do(r, (*core.Leader).Summary, struct{}{})
+	r.node.saveCheckpoint(r.chunks(r.node.leader.Snapshot()))
+	r.outage(time.Millisecond)
+}
+
 func try[Request, Response any](r *rig, op func(*core.Leader, millis, Request) (Response, error), request Request) (response Response, err error) {
 	acked := false
 	r.node.request(func(l *core.Leader, now millis) func() {
@@ -116,6 +124,16 @@ func (r *rig) setPaused(paused bool) {
 
 func (r *rig) cancel(id int64) { do(r, (*core.Leader).Cancel, core.Cancel{Run: id, By: "ops"}) }
 
+func (r *rig) info(name string) job.Info { return do(r, (*core.Leader).Job, ref(name)) }
+
+func (r *rig) found(filter job.Filter) string {
+	var names []string
+	for _, info := range do(r, (*core.Leader).Jobs, core.JobQuery{Filter: filter, Limit: 100}) {
+		names = append(names, info.Name)
+	}
+	return strings.Join(names, " ")
+}
+
 func (r *rig) run(id int64) *job.Run {
 	r.t.Helper()
 	if live, err := try(r, (*core.Leader).Run, id); err == nil {
@@ -169,6 +187,7 @@ func seen[T any](r *rig, what func(*execution) T) (all []T) {
 	return all
 }
 
+func jobName(e *execution) string    { return e.work.Job }
 func workerName(e *execution) string { return e.worker.beat.Name }
 func runID(e *execution) int64       { return e.Run }
 func beganAt(e *execution) int       { return second(e.began.Time()) }
