@@ -28,7 +28,7 @@ func TestAWorkerTalksToTheScheduler(t *testing.T) {
 	require.NoError(t, f.conn.Publish(subjects.Triggers("billing", "w1"), []byte("work")))
 	assert.Equal(t, "work", string(f.next(deliveries).Data))
 
-	js, err := jetstream.New(worker)
+	js, err := jetstream.New(worker, jetstream.WithDefaultTimeout(patience))
 	require.NoError(t, err)
 	for _, subject := range storedBy("billing") {
 		_, err := js.Publish(t.Context(), subject, make([]byte, subjects.MaxMessageBytes))

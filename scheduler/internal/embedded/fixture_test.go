@@ -56,7 +56,7 @@ func start(t *testing.T, dir string) *fixture {
 	t.Cleanup(f.stop)
 	f.conn, err = f.server.Connect()
 	require.NoError(t, err)
-	f.js, err = jetstream.New(f.conn)
+	f.js, err = jetstream.New(f.conn, jetstream.WithDefaultTimeout(patience))
 	require.NoError(t, err)
 	require.NoError(t, streams.Ensure(t.Context(), f.js, streams.Config{}))
 	tokens, err := auth.NewTokens(t.Context(), f.js)
@@ -104,7 +104,7 @@ func (f *fixture) observerFile() (file cliContext) {
 func (f *fixture) observer() (*nats.Conn, jetstream.JetStream) {
 	file := f.observerFile()
 	conn := f.dial(file.URL, nats.Token(file.Token), nats.CustomInboxPrefix(file.InboxPrefix))
-	js, err := jetstream.New(conn)
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(patience))
 	require.NoError(f, err)
 	return conn, js
 }

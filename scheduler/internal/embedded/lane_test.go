@@ -15,15 +15,27 @@ import (
 // ahead floods a subject of one app, and counts how much of that the scheduler gets before a message of another.
 func (f *fixture) ahead(subject func(app, worker string) string, flood int) (count int, took time.Duration) {
 	noisy, quiet := f.worker("noisy"), f.worker("quiet")
-	heard := f.subscribe(f.conn, subject(subjects.Any, "w1"))
+	// The flood is counted as it comes, as a slow machine would pass on more than a synchronous subscription holds.
+	heard, overtaken := 0, make(chan int, 1)
+	_, err := f.conn.Subscribe(subject(subjects.Any, "w1"), func(msg *nats.Msg) {
+		if msg.Subject == subject("quiet", "w1") {
+			overtaken <- heard
+		}
+		heard++
+	})
+	require.NoError(f, err)
+	require.NoError(f, f.conn.Flush())
+
 	began := time.Now()
 	for range flood {
 		require.NoError(f, noisy.PublishRequest(subject("noisy", "w1"), "_INBOX.x", nil))
 	}
-	require.NoError(f, noisy.Flush())
+	require.NoError(f, noisy.FlushTimeout(patience))
 	require.NoError(f, quiet.Publish(subject("quiet", "w1"), nil))
-	for f.next(heard).Subject != subject("quiet", "w1") {
-		count++
+	select {
+	case count = <-overtaken:
+	case <-time.After(patience):
+		require.Fail(f, "the quiet app's message never came")
 	}
 	return count, time.Since(began)
 }

@@ -57,11 +57,12 @@ func TestAFailedStartSaysWhy(t *testing.T) {
 func TestStrangersAreRefused(t *testing.T) {
 	f := start(t, t.TempDir())
 	wrong := f.token("billing") + "A"
-	for _, credential := range []nats.Option{nats.Name("none"), nats.Token(wrong), nats.UserInfo("scheduler", "")} {
+	// The token goes first, because only the first refusal in a minute is logged.
+	for _, credential := range []nats.Option{nats.Token(wrong), nats.Name("none"), nats.UserInfo("scheduler", "")} {
 		_, err := nats.Connect(f.server.URL(), credential, nats.Timeout(patience))
 		require.ErrorIs(t, err, nats.ErrAuthorization)
 	}
-	require.NotZero(t, f.logs.Len())
+	require.Eventually(t, func() bool { return f.logs.FilterMessageSnippet("authentication error").Len() > 0 }, patience, time.Millisecond)
 	assert.NotContains(t, fmt.Sprint(f.logs.All()), wrong)
 }
 
