@@ -148,8 +148,9 @@ func TestDamageIsFound(t *testing.T) {
 		repack(bytes.Replace(text, []byte("shop"), []byte("chop"), 1)),
 		repack(text[:bytes.LastIndex(text, []byte(`{"sha256"`))]),
 	}
-	for at := len(file) - 1; at >= 0; at -= 17 {
-		damaged = append(damaged, file[:at])
+	// The file's length varies with the times in it, so the cuts are counted from both ends.
+	for n := 0; n < len(file); n += 17 {
+		damaged = append(damaged, file[:n], file[:len(file)-1-n])
 	}
 	flipped := slices.Clone(file)
 	flipped[len(file)/2] ^= 0xff

@@ -7,30 +7,21 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/jetjob/jetjob/kvstore"
 	"github.com/jetjob/jetjob/scheduler/internal/core"
+	"github.com/jetjob/jetjob/scheduler/internal/natstest"
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
 // withListings makes an engine that has only a connection and the bucket of jobs.
 func withListings(t *testing.T) *Engine {
-	s, err := server.NewServer(&server.Options{DontListen: true, JetStream: true, StoreDir: t.TempDir(), NoSigs: true})
-	require.NoError(t, err)
-	s.Start()
-	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
-	require.True(t, s.ReadyForConnections(time.Minute))
-	conn, err := nats.Connect("", nats.InProcessServer(s), nats.Timeout(time.Minute))
-	require.NoError(t, err)
-	t.Cleanup(conn.Close)
-	js, err := jetstream.New(conn)
-	require.NoError(t, err)
-	_, err = js.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: subjects.JobBucket})
+	conn, js := natstest.StartBare(t, &server.Options{JetStream: true})
+	_, err := js.CreateKeyValue(t.Context(), jetstream.KeyValueConfig{Bucket: subjects.JobBucket})
 	require.NoError(t, err)
 	listings, err := kvstore.Open[subjects.Listing](t.Context(), js, subjects.JobBucket)
 	require.NoError(t, err)

@@ -20,9 +20,9 @@ var storedRuns = flag.Int64("runs", 1_000_000, "how many runs BenchmarkRead stor
 
 const benchJobs = 50_000
 
-// feed archives runs 1 to n, of benchJobs jobs in turn. One in 1,000 ends long after its turn.
+// archiveMany archives runs of benchJobs jobs in turn. One in 1,000 ends long after its turn.
 // Nine in ten belong to flows of nine.
-func feed(n *node, runs int64) {
+func archiveMany(n *node, runs int64) {
 	const batch = 1000
 	templates := make([]*job.Run, benchJobs)
 	for i := range templates {
@@ -67,7 +67,7 @@ func BenchmarkWrite(b *testing.B) {
 	b.ReportAllocs()
 	b.ResetTimer()
 	start := cpuTime(b)
-	feed(n, int64(b.N))
+	archiveMany(n, int64(b.N))
 	b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N), "cpu-ns/op")
 	b.ReportMetric(float64(n.Usage().StreamBytes)/float64(b.N), "stream-B/op")
 	b.ReportMetric(float64(n.Usage().IndexBytes)/float64(b.N), "index-B/op")
@@ -75,7 +75,7 @@ func BenchmarkWrite(b *testing.B) {
 
 func BenchmarkRead(b *testing.B) {
 	n := newWorld(b).start(Config{}).lead()
-	feed(n, *storedRuns)
+	archiveMany(n, *storedRuns)
 	n.resign()
 	old := today.Add(time.Minute)
 	for _, c := range []struct {

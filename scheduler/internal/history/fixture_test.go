@@ -45,7 +45,7 @@ func newWorld(tb testing.TB) *world {
 	w.startServer()
 	tb.Cleanup(w.stopServer)
 	w.options.Port = w.server.Addr().(*net.TCPAddr).Port
-	conn, err := nats.Connect(w.server.ClientURL(), nats.ReconnectWait(often), nats.ReconnectJitter(0, 0), nats.MaxReconnects(-1))
+	conn, err := nats.Connect(w.server.ClientURL(), nats.Timeout(eventually), nats.ReconnectWait(often), nats.ReconnectJitter(0, 0), nats.MaxReconnects(-1))
 	require.NoError(tb, err)
 	tb.Cleanup(conn.Close)
 	w.js, err = jetstream.New(conn)
@@ -220,7 +220,7 @@ func newRun(id, uid int64, status job.Status) *job.Run {
 	}
 }
 
-// create emits the first revision of the jobs 1 to n.
+// create emits the first revision of each job from 1 to jobs.
 func (w *world) create(jobs int64, nodes ...*node) {
 	var f subjects.Facts
 	for uid := range jobs {
@@ -229,7 +229,7 @@ func (w *world) create(jobs int64, nodes ...*node) {
 	w.emit(f, nodes...)
 }
 
-// succeed emits runs, dealt to the jobs 1 to n in turn.
+// succeed emits runs, dealt in turn to each job from 1 to jobs.
 func (w *world) succeed(runs int, jobs int64, nodes ...*node) {
 	var f subjects.Facts
 	for i := range runs {

@@ -88,6 +88,7 @@ func checkTrends(t *testing.T, w *world, n *Store, ids int) {
 	for _, q := range []TrendQuery{{[]string{""}, today.Add(-48 * time.Hour), 6 * time.Hour, 12}, {[]string{"app0", "app2"}, today, 5 * time.Minute, 60}} {
 		periods, err := n.Trend(t.Context(), q)
 		require.NoError(t, err)
+		require.Len(t, periods, q.Count)
 		for _, period := range periods {
 			want := map[job.Status]int64{}
 			for _, run := range w.list(job.RunFilter{Since: period.Date, Until: period.Date.Add(q.Step), Limit: ids}) {

@@ -165,6 +165,7 @@ func TestTrimCutShort(t *testing.T) {
 	require.NoError(t, n.inTurn(t.Context(), func(ctx context.Context) error {
 		return (&term{Store: n.Store}).raiseFloor(ctx, len(n.index.segments))
 	}))
+	require.Greater(t, source.state().LastSeq, facts)
 
 	for last := facts + 1; last <= source.state().LastSeq; last++ {
 		w := newWorld(t)

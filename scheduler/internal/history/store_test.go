@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -61,9 +62,11 @@ func TestRestart(t *testing.T) {
 		harm    func(files []string) error
 		rebuilt bool
 	}{
-		"clean":         {func([]string) error { return nil }, false},
-		"last missing":  {func(f []string) error { return os.Remove(f[len(f)-1]) }, false},
-		"half a draft":  {func(f []string) error { return os.WriteFile(f[0][:len(f[0])-28]+draftName, []byte("x"), 0o600) }, false},
+		"clean":        {func([]string) error { return nil }, false},
+		"last missing": {func(f []string) error { return os.Remove(f[len(f)-1]) }, false},
+		"half a draft": {func(f []string) error {
+			return os.WriteFile(filepath.Join(filepath.Dir(f[0]), draftName), []byte("x"), 0o600)
+		}, false},
 		"first missing": {func(f []string) error { return os.Remove(f[0]) }, true},
 		"one missing":   {func(f []string) error { return os.Remove(f[1]) }, true},
 		"cut short":     {func(f []string) error { return os.Truncate(f[1], 1000) }, true},

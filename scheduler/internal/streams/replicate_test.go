@@ -1,7 +1,7 @@
 package streams_test
 
 import (
-	"crypto/rand"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -19,7 +19,7 @@ func TestReplicateKeepsSequencesAndTimesAndCanStartOver(t *testing.T) {
 	_, single := natstest.Start(t)
 	_, cluster := natstest.StartCluster(t)
 	noise := make([]byte, 512<<10)
-	rand.Read(noise)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	const count = 24 // more than a snapshot sends without an acknowledgement
 	for range count {
 		_, err := single.Publish(ctx, subjects.Logs("shop", "talk"), noise)

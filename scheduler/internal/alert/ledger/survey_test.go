@@ -11,7 +11,7 @@ import (
 
 func TestOnlyJobsThatCanBreakARuleAreSurveyed(t *testing.T) {
 	r := newRig(t)
-	timed := &job.Alerts{NoSuccessFor: new(job.Duration(time.Hour))}
+	timed := &job.Alerts{NoSuccessFor: duration(time.Hour)}
 	r.put(job.Spec{Name: "timed", Alerts: timed})
 	r.ends("failing", job.Failed)
 	r.ends("plain", job.Succeeded)
