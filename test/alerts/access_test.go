@@ -1,9 +1,6 @@
 package alerts_test
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -61,16 +58,9 @@ func TestRolesInIncidentsSilencesAndChannels(t *testing.T) {
 func TestTheObserverSeesNoChannel(t *testing.T) {
 	t.Parallel()
 	s := harness.StartScheduler(t, harness.SchedulerConfig{})
-	var observer struct {
-		Token string `json:"token"`
-		Inbox string `json:"inbox_prefix"`
-	}
-	data, err := os.ReadFile(filepath.Join(s.Data, "nats-observer.json"))
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(data, &observer))
-	js := harness.Connect(t, s.NATSURL, nats.Token(observer.Token), nats.CustomInboxPrefix(observer.Inbox))
+	js := s.Observe()
 	var heard inbox[string]
-	_, err = js.Conn().Subscribe("jetjob.>", func(msg *nats.Msg) { heard.add(string(msg.Data)) })
+	_, err := js.Conn().Subscribe("jetjob.>", func(msg *nats.Msg) { heard.add(string(msg.Data)) })
 	require.NoError(t, err)
 	require.NoError(t, js.Conn().Flush())
 

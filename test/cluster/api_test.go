@@ -1,6 +1,8 @@
 package cluster_test
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -77,8 +79,10 @@ func TestLogsOutliveTheWorkerAndTheSchedulerThatShowedThem(t *testing.T) {
 	id := c.Nodes[0].Trigger(job.Trigger{App: app, Job: "talk", Params: params.JSON()})
 
 	read := func(from *client.Client, query api.LogQuery, each func(count int)) {
+		ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
+		defer cancel()
 		count := 0
-		for line, err := range from.Logs(t.Context(), id, query) {
+		for line, err := range from.Logs(ctx, id, query) {
 			require.NoError(t, err)
 			count++
 			require.Equal(t, fmt.Sprint("line ", count), line.Text)
@@ -149,8 +153,12 @@ func TestStandbysOfAnExistingClusterServeTheAPI(t *testing.T) {
 			defer writers.Wait()
 			defer stop.Store(true)
 			for range 4 {
-				_, err := conn.Request("$JS.API.STREAM.LEADER.STEPDOWN."+subjects.JournalStream, nil, harness.Patience)
-				require.NoError(t, err)
+				// During an election the request is refused, or not answered.
+				harness.Await(t, "the journal's leader to step down", func() bool {
+					var answer struct{ Success bool }
+					reply, err := conn.Request("$JS.API.STREAM.LEADER.STEPDOWN."+subjects.JournalStream, nil, 5*time.Second)
+					return err == nil && json.Unmarshal(reply.Data, &answer) == nil && answer.Success
+				})
 				before := acknowledged.Load()
 				harness.Await(t, "more writes", func() bool { return acknowledged.Load() > before+20 || t.Failed() })
 			}

@@ -78,12 +78,21 @@ func (s site) dueTimes(name string) (times []time.Time) {
 	return times
 }
 
+// endedRuns lists the runs that a filter selects, once all of them have ended.
+func (s site) endedRuns(node *harness.Scheduler, filter job.RunFilter) (runs []*job.Run) {
+	s.Helper()
+	harness.Await(s, "every run to end", func() bool {
+		runs = node.Runs(filter)
+		return !slices.ContainsFunc(runs, func(r *job.Run) bool { return !r.Status.Ended() })
+	})
+	return runs
+}
+
 // audit requires of jobs that fire each second that every due time until now ran once, and that
 // the history of every scheduler says so.
 func (s site) audit(names ...string) {
 	s.Helper()
 	until := time.Now()
-	var runs []*job.Run
 	harness.Await(s, "every job to fire once more", func() bool {
 		fired := map[string]bool{}
 		for _, e := range s.witness.All() {
@@ -92,12 +101,8 @@ func (s site) audit(names ...string) {
 		return !slices.ContainsFunc(names, func(name string) bool { return !fired[name] })
 	})
 	for _, node := range s.Nodes {
-		harness.Await(s, "every run to end", func() bool {
-			runs = node.Runs(job.RunFilter{App: app, Until: until})
-			return !slices.ContainsFunc(runs, func(r *job.Run) bool { return !r.Status.Ended() })
-		})
 		recorded := map[string][]int64{}
-		for _, run := range runs {
+		for _, run := range s.endedRuns(node, job.RunFilter{App: app, Until: until}) {
 			require.Equal(s, job.Succeeded, run.Status, "%s due at %s: %v", run.Job, run.ScheduledAt, run.Reason)
 			recorded[run.Job] = append(recorded[run.Job], run.ScheduledAt.UnixMilli())
 		}

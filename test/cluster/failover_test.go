@@ -136,11 +136,7 @@ func TestMisfirePoliciesDecideAfterTheQuorumWasLost(t *testing.T) {
 	until := time.Now()
 	for _, name := range []string{"skip", "once", "all"} {
 		s.awaitFireAfter(name, until)
-		var runs []*job.Run
-		harness.Await(t, "every run to end", func() bool {
-			runs = s.Nodes[2].Runs(job.RunFilter{App: app, Job: name, Until: until})
-			return !slices.ContainsFunc(runs, func(r *job.Run) bool { return !r.Status.Ended() })
-		})
+		runs := s.endedRuns(s.Nodes[2], job.RunFilter{App: app, Job: name, Until: until})
 		slices.SortFunc(runs, func(a, b *job.Run) int { return a.ScheduledAt.Compare(b.ScheduledAt) })
 		next := runs[0].ScheduledAt
 		for _, run := range runs {
@@ -148,12 +144,14 @@ func TestMisfirePoliciesDecideAfterTheQuorumWasLost(t *testing.T) {
 			if next = next.Add(time.Second); run.Gap != nil {
 				next = run.Gap.Through.Add(time.Second)
 			}
-			if run.Status != job.Succeeded {
-				require.Equal(t, job.Missed, run.Status)
-				require.NotNil(t, run.Reason)
-				require.NotEqual(t, "all", name)
+			if run.Status == job.Succeeded {
+				require.Len(t, s.witness.OfRun(run.ID), 1)
+				continue
 			}
-			require.Len(t, s.witness.OfRun(run.ID), map[job.Status]int{job.Succeeded: 1}[run.Status])
+			require.Equal(t, job.Missed, run.Status)
+			require.NotNil(t, run.Reason)
+			require.NotEqual(t, "all", name)
+			require.Empty(t, s.witness.OfRun(run.ID))
 		}
 	}
 	assert.Zero(t, ranLate("skip"))

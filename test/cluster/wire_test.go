@@ -3,8 +3,6 @@ package cluster_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -17,17 +15,6 @@ import (
 	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/test/harness"
 )
-
-func observe(t *testing.T, node *harness.Scheduler) jetstream.JetStream {
-	var file struct {
-		URL, Token string
-		Inbox      string `json:"inbox_prefix"`
-	}
-	content, err := os.ReadFile(filepath.Join(node.Data, "nats-observer.json"))
-	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(content, &file))
-	return harness.Connect(t, file.URL, nats.Token(file.Token), nats.CustomInboxPrefix(file.Inbox))
-}
 
 // store publishes as a worker does: again and again, until a stream has the message.
 func store(t *testing.T, conn *nats.Conn, msg *nats.Msg) (ack jetstream.PubAck) {
@@ -79,7 +66,7 @@ func TestWhatWorkersSendToAnEmbeddedCluster(t *testing.T) {
 
 	t.Run("no header reaches a stream", func(t *testing.T) {
 		for i, node := range s.Nodes {
-			conn, observer := worker(t, node), observe(t, s.Nodes[(i+1)%len(s.Nodes)])
+			conn, observer := worker(t, node), s.Nodes[(i+1)%len(s.Nodes)].Observe()
 			for subject, data := range map[string][]byte{
 				subjects.Results("raw", "w2"): report, subjects.Logs("raw", "job"): []byte("{}"), subjects.Heartbeats("raw", "w2"): beat,
 			} {
@@ -104,7 +91,7 @@ func TestWhatWorkersSendToAnEmbeddedCluster(t *testing.T) {
 
 	t.Run("messages keep their order, and an observer on another node sees them", func(t *testing.T) {
 		const count = 500
-		conn, observer := worker(t, s.Nodes[0]), observe(t, s.Nodes[1])
+		conn, observer := worker(t, s.Nodes[0]), s.Nodes[1].Observe()
 		subject := subjects.Logs("raw", "ordered")
 		viewer, err := observer.OrderedConsumer(t.Context(), subjects.LogStream, jetstream.OrderedConsumerConfig{FilterSubjects: []string{subject}})
 		require.NoError(t, err)
@@ -120,7 +107,7 @@ func TestWhatWorkersSendToAnEmbeddedCluster(t *testing.T) {
 			require.Equal(t, fmt.Sprint(i), string(msg.Data()))
 		}
 
-		live, err := observe(t, s.Nodes[2]).Conn().SubscribeSync("jetjob.>")
+		live, err := s.Nodes[2].Observe().Conn().SubscribeSync("jetjob.>")
 		require.NoError(t, err)
 		harness.Await(t, "a live result of a worker on another node", func() bool {
 			for {

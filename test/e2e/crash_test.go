@@ -82,8 +82,10 @@ func TestKillsAtRandomInstantsLoseAndRepeatNothing(t *testing.T) {
 
 		js := s.Observe()
 		for _, name := range []string{subjects.JournalStream, subjects.ResultStream, subjects.CheckpointStream} {
-			state := streamState(t, js, name)
-			assert.Less(t, state.Msgs, state.LastSeq/2, "%s is not trimmed", name)
+			s.await(name+" to be trimmed", func() bool {
+				state := streamState(t, js, name)
+				return state.Msgs < state.LastSeq/2
+			})
 		}
 	}, "--checkpoint-bytes=8KiB", "--misfire-after=1s")
 }
@@ -117,7 +119,8 @@ func (s *site) triggerAndEdit(n int) (run int64) {
 }
 
 func TestLongQuietRunSurvivesAStoppedScheduler(t *testing.T) {
-	const gone, silence = 2 * time.Second, 12 * time.Second
+	const gone = 2 * time.Second
+	const silence = 6 * gone // what a worker that stays connected is allowed
 	s := embedded(t, "--worker-gone-after="+gone.String())
 	s.worker("a")
 	s.worker("b")

@@ -57,7 +57,7 @@ func TestLogOutlivesItsWorker(t *testing.T) {
 	require.NoError(t, os.RemoveAll(w.Dir))
 	other := &site{Scheduler: harness.StartScheduler(t, harness.SchedulerConfig{NATSURL: s.NATSURL}), t: t}
 	other.await("the other scheduler to have indexed history", func() bool {
-		_, err := other.Client.Run(ctx, id)
+		_, err := other.Client.Run(t.Context(), id)
 		return err == nil
 	})
 	require.Equal(t, want, each(other.log(id), text))

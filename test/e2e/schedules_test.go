@@ -27,6 +27,7 @@ func TestTimesAndDelaysSurviveARestart(t *testing.T) {
 	s := embedded(t)
 	s.worker("a")
 	s.Apply(jobFile("asked", "overlap: allow"), jobFile("hurried", "start_deadline: 500ms, workers: [absent]"))
+	distant := s.runFrom("job", "trigger", "shop/asked", "--delay=24h").ID
 	at := time.Now().Add(5 * time.Second).Truncate(time.Second).UTC()
 	second := job.Duration(time.Second)
 	s.Put(
@@ -36,7 +37,6 @@ func TestTimesAndDelaysSurviveARestart(t *testing.T) {
 	asked := time.Now().Truncate(time.Millisecond)
 	delayed := s.Trigger(job.Trigger{App: app, Job: "asked", Delay: 3 * second})
 	timed := s.Trigger(job.Trigger{App: app, Job: "asked", At: at})
-	distant := s.runFrom("job", "trigger", "shop/asked", "--delay=24h").ID
 	hurried := s.trigger("hurried")
 	s.crash()
 

@@ -114,16 +114,21 @@ func TestRollingDeployFailsAndRepeatsNothing(t *testing.T) {
 	for _, w := range workers {
 		w.Stop()
 	}
-	stopped := time.Now()
-	s.await("fires to wait", func() bool { return s.job("tick").Waiting >= 5 })
-	s.waits(s.runs("tick", job.Waiting)[0].ID, job.ReasonHandler)
+	var waiting []*job.Run
+	s.await("fires to wait", func() bool {
+		waiting = s.runs("tick", job.Waiting)
+		return len(waiting) >= 5
+	})
+	s.waits(waiting[0].ID, job.ReasonHandler)
 	restarted := time.Now()
 	for _, w := range workers {
 		w.Start()
 	}
+	for _, run := range waiting {
+		s.ends(run.ID, job.Succeeded) // a short gap is no misfire
+	}
 	s.awaitFireAfter("tick", restarted)
 	requireNoFailure(t, s.requireAccounted("tick"))
-	assert.GreaterOrEqual(t, len(where(s.witness.Of("tick"), scheduledWithin(stopped.Add(-time.Second), restarted))), 4, "a short gap is no misfire")
 }
 
 func TestFiresWithoutAWorkerFollowTheMisfirePolicy(t *testing.T) {

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"path/filepath"
 	"slices"
 	"testing"
 
-	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -81,7 +79,7 @@ func TestWhoGetsWhichEvents(t *testing.T) {
 
 	assert.Regexp(t, fmt.Sprintf("^%d  vault/settle  cancelled .*\n$", hidden), s.CLI("run", "watch", "--cursor=oldest", "--no-follow", "--app=vault"))
 	assert.Regexp(t, `^(\{"kind":"bookmark".*\n)+$`, s.CLI("run", "watch", "--cursor=oldest", "--no-follow", "--status=failed", "-o", "json"))
-	assert.Equal(t, []int64{hidden, shown}, observe(t, s))
+	assert.Equal(t, []int64{hidden, shown}, runsInHistory(t, s))
 
 	me, err := limited.Caller(t.Context())
 	require.NoError(t, err)
@@ -90,16 +88,9 @@ func TestWhoGetsWhichEvents(t *testing.T) {
 	require.ErrorIs(t, err, client.ErrUnauthorized)
 }
 
-// observe reads the ended runs from NATS with the observer's credential, as the manual says.
-func observe(t *testing.T, s *harness.Scheduler) (runs []int64) {
-	var observer struct {
-		URL, Token string
-		Inbox      string `json:"inbox_prefix"`
-	}
-	require.NoError(t, json.Unmarshal([]byte(read(t, filepath.Join(s.Data, "nats-observer.json"))), &observer))
-	conn, err := nats.Connect(observer.URL, nats.Token(observer.Token), nats.CustomInboxPrefix(observer.Inbox))
-	require.NoError(t, err)
-	defer conn.Close()
+// runsInHistory reads the ended runs from NATS with the observer's credential, as the manual says.
+func runsInHistory(t *testing.T, s *harness.Scheduler) (runs []int64) {
+	conn := s.Observe().Conn()
 	for seq := uint64(1); ; {
 		reply, err := conn.Request("$JS.API.STREAM.MSG.GET.JETJOB_HISTORY", fmt.Appendf(nil, `{"seq":%d,"next_by_subj":"jetjob.history.facts"}`, seq), harness.Patience)
 		require.NoError(t, err)

@@ -2,6 +2,7 @@ package monitoring_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -41,6 +42,17 @@ func sum(t *testing.T, series string, nodes ...*harness.Scheduler) (total float6
 		}
 	}
 	return total
+}
+
+// requireReaches waits for a sum to get as far as want, and requires that it has gone no further.
+func requireReaches(t *testing.T, want float64, series string, nodes ...*harness.Scheduler) {
+	t.Helper()
+	var total float64
+	harness.Await(t, fmt.Sprint(series, " to reach ", want), func() bool {
+		total = sum(t, series, nodes...)
+		return total >= want
+	})
+	require.InDelta(t, want, total, 0, series)
 }
 
 func read(t *testing.T, path string) string {
@@ -95,8 +107,8 @@ func TestWhatIsExportedAndToWhom(t *testing.T) {
 	harness.Await(t, "a success", func() bool {
 		return sum(t, `jetjob_job_runs_total{app="shop",job_name="tick",status="succeeded"}`, s) > 0
 	})
-	assert.InDelta(t, 1, sum(t, `jetjob_runs_waiting{app="vault"}`, s), 0)
-	assert.InDelta(t, 64, sum(t, `jetjob_slots{app="shop"}`, s), 0)
+	requireReaches(t, 1, `jetjob_runs_waiting{app="vault"}`, s)
+	requireReaches(t, 64, `jetjob_slots{app="shop"}`, s)
 	assert.Positive(t, sum(t, `jetjob_fire_lag_seconds_count`, s))
 	assert.Positive(t, sum(t, `jetjob_commit_duration_seconds_sum`, s))
 
@@ -130,7 +142,7 @@ func TestAClusterCountsEachRunOnce(t *testing.T) {
 	for _, node := range c.Nodes {
 		last = node.AwaitEnd(node.Trigger(job.Trigger{App: "shop", Job: "sell"}))
 	}
-	assert.InDelta(t, 3, sum(t, succeeded, c.Nodes...), 0)
+	requireReaches(t, 3, succeeded, c.Nodes...)
 	harness.Await(t, "one worker", func() bool { return sum(t, `jetjob_workers{app="shop"}`, c.Nodes...) == 1 })
 
 	counted := sum(t, succeeded, c.Others(first)...)
@@ -139,5 +151,5 @@ func TestAClusterCountsEachRunOnce(t *testing.T) {
 	first.Start()
 	harness.Await(t, "the last success", func() bool { return int64(sum(t, lastSuccess, c.Nodes...)) == last.EndedAt.Unix() })
 	next.AwaitEnd(next.Trigger(job.Trigger{App: "shop", Job: "sell"}))
-	assert.InDelta(t, counted+1, sum(t, succeeded, c.Nodes...), 0, "neither a replay nor a takeover counts a run again")
+	requireReaches(t, counted+1, succeeded, c.Nodes...) // neither a replay nor a takeover counts a run again
 }

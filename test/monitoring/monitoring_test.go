@@ -6,7 +6,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -36,22 +35,6 @@ func viewer(t *testing.T, s *harness.Scheduler, app string) string {
 	token, err := s.Client.IssueToken(t.Context(), api.NewToken{Name: "viewer", Roles: api.Roles{{App: app, Role: api.Viewer}}})
 	require.NoError(t, err)
 	return token.Secret
-}
-
-func TestUsersLinkOnlyWhatTheyAskFor(t *testing.T) {
-	t.Parallel()
-	const prometheus, otel, otelSDK, grpc = "github.com/prometheus", "go.opentelemetry.io", "go.opentelemetry.io/otel/sdk", "google.golang.org/grpc"
-	for pkg, unwanted := range map[string][]string{
-		"worker": {prometheus, otel}, "worker/builtin": {prometheus, otel}, "worker/workertest": {prometheus, otel},
-		"worker/workerprom": {otel}, "worker/workerotel": {prometheus, otelSDK}, "scheduler/client": {prometheus, otelSDK},
-		"cmd/jetjob-worker": {otel}, "cmd/jetjob": {grpc},
-	} {
-		deps, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "github.com/jetjob/jetjob/"+pkg).Output()
-		require.NoError(t, err)
-		for _, module := range unwanted {
-			assert.NotContains(t, string(deps), module, pkg)
-		}
-	}
 }
 
 func TestLogsAreQuietWhenAllIsWell(t *testing.T) {

@@ -104,10 +104,10 @@ func TestBackupsAreConsistentWhileRunsFlow(t *testing.T) {
 		accepted []int64
 		flowing  sync.WaitGroup
 	)
-	soFar := func() []int64 {
+	acceptedSoFar := func() int {
 		mu.Lock()
 		defer mu.Unlock()
-		return slices.Clone(accepted)
+		return len(accepted)
 	}
 	stop := make(chan struct{})
 	flowing.Go(func() {
@@ -131,10 +131,12 @@ func TestBackupsAreConsistentWhileRunsFlow(t *testing.T) {
 	})
 	finish := sync.OnceFunc(func() { close(stop); flowing.Wait() })
 	defer finish()
-	backups, promised := map[int][]byte{}, map[int]int{}
-	for i := range 3 {
-		w.AwaitEnded("flow", len(soFar())+400)
-		promised[i] = len(soFar())
+	var backups [3][]byte
+	var promised [3]int
+	for i := range backups {
+		// Counted from what has run: the load may well be faster than the worker.
+		w.AwaitEnded("flow", len(w.All())+400)
+		promised[i] = acceptedSoFar()
 		backups[i] = []byte(old.CLI("backup", "--no-logs", "-"))
 	}
 	finish()

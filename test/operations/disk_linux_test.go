@@ -202,7 +202,7 @@ func TestFullLogStoreStopsNothing(t *testing.T) {
 	assert.Equal(t, job.Succeeded, flood.Status)
 	harness.Await(t, "the log's end to crowd out its start", func() bool {
 		log := logOf(t, s, flood.ID)
-		return len(log) < 1000 && strings.HasPrefix(log[len(log)-1].Text, "line 1000")
+		return len(log) > 0 && len(log) < 1000 && strings.HasPrefix(log[len(log)-1].Text, "line 1000")
 	})
 	awaitTick(t, w)
 	assert.Len(t, logOf(t, s, s.AwaitEnd(trigger(s, "report", witness.Params{Lines: 2})).ID), 2)
