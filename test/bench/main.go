@@ -29,6 +29,13 @@ type options struct {
 	scheduler, cli, worker, natsServer, postgres string
 }
 
+const defaultLead, defaultIdle = 14 * time.Second, 2 * time.Minute
+
+// judged reports whether the work is that which the targets are for.
+func (o *options) judged() bool {
+	return o.size == 0 && o.seconds == 0 && o.profile == "" && o.lead >= defaultLead && o.idle >= defaultIdle
+}
+
 // roles are the other things that this program can be, when it is started by itself.
 var roles = map[string]func(context.Context, *options, []string) error{
 	"trial":      runAsTrial,
@@ -43,8 +50,8 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each case")
 	flag.IntVar(&o.size, "n", 0, "runs, jobs or samples, in place of each workload's own number")
 	flag.IntVar(&o.seconds, "seconds", 0, "the measured window, in place of each workload's own")
-	flag.DurationVar(&o.lead, "lead", 14*time.Second, "w3: the time from the first submit to the due instant")
-	flag.DurationVar(&o.idle, "idle", 2*time.Minute, "apps: the least time for which nothing is due before the fires")
+	flag.DurationVar(&o.lead, "lead", defaultLead, "w3: the time from the first submit to the due instant")
+	flag.DurationVar(&o.idle, "idle", defaultIdle, "apps: the least time for which nothing is due before the fires")
 	flag.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` on a real disk, for the servers' data")
 	flag.StringVar(&o.json, "json", "", "also write every round's figures to this `file`")
 	flag.StringVar(&o.profile, "profile", "", "save profiles of the schedulers and of the bench process in this `folder`")
@@ -97,7 +104,7 @@ func compare(ctx context.Context, o *options) error {
 			s.Rounds = append(s.Rounds, figures)
 		}
 	}
-	r := report{Machine: describeMachine(), Rounds: o.rounds, Judged: o.size == 0 && o.seconds == 0 && o.profile == "", Series: plan}
+	r := report{Machine: describeMachine(), Rounds: o.rounds, Judged: o.judged(), Series: plan}
 	fmt.Print(r.markdown())
 	if o.json != "" {
 		data, err := json.MarshalIndent(r, "", "  ")

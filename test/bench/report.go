@@ -33,7 +33,7 @@ func (r *report) markdown() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s. Rounds: %d. Each figure is the median (range).\n", r.Machine, r.Rounds)
 	if !r.Judged {
-		out.WriteString("The targets are not judged, because of -n, -seconds or -profile.\n")
+		out.WriteString("The targets are not judged, because of -n, -seconds, -lead, -idle or -profile.\n")
 	}
 	for _, workload := range groupBy(r.Series, func(s series) string { return s.Workload }) {
 		t := table.NewWriter()

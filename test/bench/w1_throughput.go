@@ -54,6 +54,10 @@ func (t *trial) timeRuns(ctx context.Context, n int, started *atomic.Int64, subm
 		var done int
 		elapsed = time.Since(begin)
 		done, countErr = t.Completed(ctx)
+		// A peer counts what it had when asked. jetjob's count may wait for its index, and take in more meanwhile.
+		if _, mayWait := t.system.(*jetjobSystem); mayWait {
+			elapsed = time.Since(begin)
+		}
 		return countErr != nil || done >= n
 	})
 	if err := cmp.Or(countErr, err); err != nil {
