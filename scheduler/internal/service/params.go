@@ -124,11 +124,8 @@ func (s *Service) checkTriggerParams(ctx context.Context, triggers []job.Trigger
 
 // checkJobParams lets through the parameters that a job already has, so that they block no other edit.
 func (s *Service) checkJobParams(ctx context.Context, specs []*job.Spec, now time.Time) error {
-	var (
-		queries []core.SchemaQuery
-		indexes []int
-		values  [][]byte
-	)
+	n := len(specs)
+	queries, indexes, values := make([]core.SchemaQuery, 0, n), make([]int, 0, n), make([][]byte, 0, n)
 	for i, spec := range specs {
 		if value, matters := core.ParamsToCheck(spec, subjects.At(now)); matters {
 			queries = append(queries, core.SchemaQuery{Job: spec.Ref(), Handler: spec.Handler, Call: core.CallOf(spec)})
