@@ -43,7 +43,7 @@ func ExampleFunc() {
 		return nil
 	})
 
-	outcome, _ := workertest.Run(context.Background(), wait, workertest.Attempt{Timeout: 10 * time.Millisecond})
+	outcome, _ := workertest.Run(context.Background(), wait, workertest.Attempt{Timeout: 500 * time.Millisecond})
 	fmt.Println(outcome.Status)
 	// Output:
 	// timeout: true

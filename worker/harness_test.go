@@ -2,7 +2,7 @@ package worker_test
 
 import (
 	"context"
-	"net"
+	"net/netip"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/test/harness"
 	"github.com/jetjob/jetjob/worker"
 )
 
@@ -78,9 +79,10 @@ type rig struct {
 // newBareRig has a server with no streams.
 func newBareRig(tb testing.TB) *rig {
 	r := &rig{TB: tb, gate: gate{token: token}, read: map[string]uint64{}}
+	address := netip.MustParseAddrPort(harness.Address(tb)) // which nothing else takes while the server is stopped
 	r.options = server.Options{
-		Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: tb.TempDir(),
-		NoSigs: true, NoLog: true, CustomClientAuthentication: &r.gate,
+		Host: address.Addr().String(), Port: int(address.Port()), JetStream: true, StoreDir: tb.TempDir(),
+		NoSigs: true, NoLog: true, CustomClientAuthentication: &r.gate, AuthTimeout: patience.Seconds(),
 	}
 	r.startServer()
 	tb.Cleanup(r.stopServer)
@@ -100,9 +102,9 @@ func (r *rig) startServer() {
 	require.NoError(r, err)
 	r.server.Start()
 	require.True(r, r.server.ReadyForConnections(patience))
-	r.options.Port, r.url = r.server.Addr().(*net.TCPAddr).Port, r.server.ClientURL()
+	r.url = r.server.ClientURL()
 
-	r.conn, err = nats.Connect(r.url, nats.Token("leader"))
+	r.conn, err = nats.Connect(r.url, nats.Token("leader"), nats.Timeout(patience))
 	require.NoError(r, err)
 	r.js, err = jetstream.New(r.conn)
 	require.NoError(r, err)

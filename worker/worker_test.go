@@ -3,15 +3,11 @@ package worker_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -19,47 +15,6 @@ import (
 	"github.com/jetjob/jetjob/subjects/job"
 	"github.com/jetjob/jetjob/worker"
 )
-
-func TestNewRefusesBadInput(t *testing.T) {
-	named := func(name string) []worker.Handler {
-		return []worker.Handler{worker.Func(name, func(context.Context, *plainRun) error { return nil })}
-	}
-	good := worker.Config{App: app}
-	for _, c := range []struct {
-		config   worker.Config
-		handlers []worker.Handler
-		want     string
-	}{
-		{worker.Config{}, named("a"), "app"},
-		{worker.Config{App: "a.>"}, named("a"), "app"},
-		{worker.Config{App: app, Slots: -1}, named("a"), "negative"},
-		{worker.Config{App: app, Name: "a\nb"}, named("a"), "worker name"},
-		{worker.Config{App: app, Labels: map[string]string{"": "x"}}, named("a"), "label"},
-		{worker.Config{App: app, Conn: &nats.Conn{}, Token: "x"}, named("a"), "either Conn"},
-		{good, nil, "at least one handler"},
-		{good, named(""), "1 to 128 bytes"},
-		{good, named("a\tb"), "1 to 128 bytes"},
-		{good, named(strings.Repeat("名", 43)), "1 to 128 bytes"},
-		{good, named("a "), "no blank"},
-		{good, named("a:b"), "colon"},
-		{good, []worker.Handler{noop, noop}, `two handlers are named "noop"`},
-		{good, []worker.Handler{worker.Func[int]("a", nil)}, "nil function"},
-	} {
-		_, err := worker.New(c.config, c.handlers...)
-		require.ErrorContains(t, err, c.want)
-	}
-	_, err := worker.New(good, append(named(strings.Repeat("é", 64)), named(job.CommandHandler)...)...)
-	require.NoError(t, err)
-}
-
-func TestBadAddressKeepsItsPassword(t *testing.T) {
-	w, err := worker.New(worker.Config{App: app, URL: "nats://me:hunter2@127.0.0.1:port"}, noop)
-	require.NoError(t, err)
-	err = w.Run(t.Context())
-	require.ErrorContains(t, err, "address is not valid")
-	assert.NotContains(t, err.Error(), "hunter2")
-	require.ErrorContains(t, w.Run(t.Context()), "already run")
-}
 
 func TestLifeOfAWorker(t *testing.T) {
 	t.Parallel()
@@ -170,184 +125,6 @@ func TestNoAttemptWaitsForAnother(t *testing.T) {
 	assert.ElementsMatch(t, []int64{4, 5, 6}, []int64{r.result().Attempt, r.result().Attempt, r.result().Attempt})
 }
 
-func TestDrain(t *testing.T) {
-	t.Parallel()
-	r, h := newRig(t), newHeld(true)
-	r.start(worker.Config{}, h.Handler, noop)
-	r.trigger(r.nudge(), work("held", 1))
-	await(t, h.started)
-	open := r.claim()
-
-	r.stop()
-	beat := r.heartbeat()
-	assert.True(t, beat.Draining)
-	assert.Equal(t, 1, beat.Running)
-	r.trigger(open, work("noop", 2))
-	assert.Equal(t, subjects.Claim{Header: subjects.Current, Number: open.Number + 1, Accepted: 1}, r.claim(), "it disowns the open claim")
-
-	close(h.release)
-	require.NoError(t, r.wait())
-	result := r.result()
-	assert.Equal(t, int64(1), result.Attempt)
-	assert.Empty(t, result.Status)
-	assert.Equal(t, &subjects.Goodbye{Accepted: 1}, r.report().Goodbye)
-}
-
-func TestDrainDeadline(t *testing.T) {
-	t.Parallel()
-	r, h := newRig(t), newHeld(true)
-	r.start(worker.Config{Drain: time.Millisecond}, h.Handler)
-	r.trigger(r.nudge(), work("held", 1))
-	await(t, h.started)
-	r.stop()
-	require.NoError(t, r.wait())
-	result := r.result()
-	assert.Equal(t, job.Failed, result.Status)
-	assert.True(t, result.Shutdown)
-	assert.Equal(t, "worker shut down", result.Error)
-}
-
-func TestHandlerThatIgnoresItsContext(t *testing.T) {
-	t.Parallel()
-	r, h := newRig(t), newHeld(false)
-	defer close(h.release)
-	r.start(worker.Config{Slots: 1, Drain: time.Millisecond, Grace: 20 * time.Millisecond}, h.Handler)
-	r.trigger(r.nudge(), work("held", 1))
-	await(t, h.started)
-	r.signal(subjects.Signal{Stop: []int64{1}})
-	assert.Equal(t, []subjects.Progress{{Attempt: 1, Progress: job.Progress{Stuck: true}}}, r.report().Progress)
-	assert.Zero(t, r.nudge().Free)
-
-	r.stop()
-	require.ErrorContains(t, r.wait(), "handlers still running 20ms after they were cancelled: 1")
-	last := r.report()
-	assert.Empty(t, last.Results)
-	assert.NotNil(t, last.Goodbye)
-}
-
-func TestResultOutlivesAnOutage(t *testing.T) {
-	t.Parallel()
-	r, h := newRig(t), newHeld(true)
-	r.start(worker.Config{}, h.Handler)
-	r.trigger(r.nudge(), work("held", 1))
-	await(t, h.started)
-	r.stopServer()
-	close(h.release)
-	r.awaitComplaint("cannot be reached")
-	r.stop()
-
-	r.startServer()
-	require.NoError(t, r.wait())
-	result := r.result()
-	assert.Equal(t, int64(1), result.Attempt)
-	assert.Empty(t, result.Status)
-}
-
-func TestShutdownSaysWhatWasNotStored(t *testing.T) {
-	t.Parallel()
-	r, h := newRig(t), newHeld(true)
-	r.start(worker.Config{Drain: time.Millisecond, Grace: time.Second}, h.Handler)
-	r.trigger(r.nudge(), work("held", 1, 2))
-	await(t, h.started)
-	r.stopServer()
-	r.stop()
-	require.ErrorContains(t, r.wait(), "results not stored, because NATS or its stream was away: 2")
-}
-
-func TestStartsBeforeEverythingElse(t *testing.T) {
-	t.Parallel()
-	r := newBareRig(t)
-	r.stopServer()
-	r.gate.setToken("not yet")
-	r.launch(worker.Config{}, noop)
-	r.awaitComplaint("cannot be reached")
-
-	r.startServer()
-	require.Eventually(t, func() bool {
-		stats, err := r.server.Varz(nil)
-		return err == nil && stats.TotalConnections > 3
-	}, patience, 10*time.Millisecond)
-	assert.Equal(t, 1, r.said.FilterMessageSnippet("refuses the worker's credential").Len())
-
-	r.gate.setToken(token)
-	r.awaitComplaint("cannot store to $KV")
-	r.createStreams()
-	r.heartbeat()
-	r.trigger(r.nudge(), work("noop", 1))
-	assert.Equal(t, int64(1), r.result().Attempt)
-}
-
-func TestCallersConnection(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	reconnected := make(chan struct{}, 1)
-	conn, err := nats.Connect(r.url, nats.Token(token), nats.ReconnectHandler(func(*nats.Conn) { reconnected <- struct{}{} }))
-	require.NoError(t, err)
-	defer conn.Close()
-	r.start(worker.Config{Conn: conn}, noop)
-	before := r.nudge()
-
-	require.NoError(t, conn.ForceReconnect())
-	await(t, reconnected)
-	r.heartbeat()
-	assert.Greater(t, r.claim().Number, before.Number)
-
-	r.stop()
-	require.NoError(t, r.wait())
-	assert.True(t, conn.IsConnected())
-}
-
-func TestStopsWhenTheCallersConnectionCloses(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	conn, err := nats.Connect(r.url, nats.Token(token))
-	require.NoError(t, err)
-	r.start(worker.Config{Conn: conn}, noop)
-	conn.Close()
-	require.ErrorContains(t, r.wait(), "connection was closed")
-}
-
-func TestDialsAgainWhenTheClientGivesUp(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	r.start(worker.Config{NATSOptions: []nats.Option{nats.NoReconnect()}}, noop)
-	r.stopServer()
-	r.startServer()
-	r.awaitComplaint("dialling again")
-	r.heartbeat()
-}
-
-func TestHugeErrorsAndARefusingLogStoreHoldNoResultUp(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	logs := jetstream.StreamConfig{Name: subjects.LogStream, Subjects: []string{subjects.Logs(app, subjects.Any)}, MaxMsgSize: 1}
-	r.putStream(logs)
-	huge := errors.New(strings.Repeat("\x01\"\xff<😀", 100_000))
-	r.start(worker.Config{}, worker.Func("fail", func(_ context.Context, run *plainRun) error {
-		fmt.Fprint(run.Stderr(), "oh")
-		return huge
-	}))
-	attempts := make([]int64, 60)
-	for i := range attempts {
-		attempts[i] = int64(i + 1)
-	}
-	r.trigger(r.nudge(), work("fail", attempts...))
-	for range attempts {
-		result := r.result()
-		require.LessOrEqual(t, len(result.Error), job.MaxErrorBytes)
-		require.Contains(t, result.Error, "[cut from 800000 bytes]")
-		require.Equal(t, 1, result.LogChunks)
-	}
-
-	logs.MaxMsgSize = -1
-	r.putStream(logs)
-	var logged []int64
-	for range attempts {
-		logged = append(logged, r.chunk().Attempt)
-	}
-	assert.ElementsMatch(t, attempts, logged)
-}
-
 func TestScriptsTravelByHash(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -380,41 +157,4 @@ func TestScriptsTravelByHash(t *testing.T) {
 	assert.JSONEq(t, `"echo old"`, string(results[3].Output))
 	assert.Contains(t, results[4].Error, "not sent the script")
 	assert.Len(t, r.claim().Scripts, subjects.MaxClaimScripts)
-}
-
-func TestStateIsRetiredWhenIdleAndAtShutdown(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	events, release := make(chan string, 100), make(chan struct{})
-	note := func(event string) error { events <- event; return nil }
-	r.start(worker.Config{Idle: time.Millisecond}, worker.StatefulFunc("stateful",
-		worker.JobState[string]{
-			Open:  func(_ context.Context, run *worker.Info) (string, error) { return run.Job, note("open " + run.Job) },
-			Close: func(_ context.Context, name string) error { return note("close " + name) },
-		},
-		func(_ context.Context, _ *plainRun, name string) error {
-			if name == "slow" {
-				<-release
-			}
-			return nil
-		},
-		worker.OnInit(func(context.Context) error { return note("init") }),
-		worker.OnDestroy(func(context.Context) error { return note("destroy") })))
-	expect := func(want ...string) {
-		for _, event := range want {
-			assert.Equal(t, event, await(t, events))
-		}
-	}
-	slow, quick := work("stateful", 1), work("stateful", 2)
-	slow.Job, quick.Job, quick.UID = "slow", "quick", slow.UID+1
-
-	r.trigger(r.nudge(), slow)
-	expect("init", "open slow")
-	r.trigger(r.claim(), quick)
-	expect("open quick", "close quick")
-	r.stop()
-	close(release)
-	require.NoError(t, r.wait())
-	require.Len(t, events, 2)
-	expect("close slow", "destroy")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -31,10 +32,12 @@ func TestAttemptsAreCountedAsTheSchedulerHearsOfThem(t *testing.T) {
 		}
 		return nil
 	})
-	for params, timeout := range map[string]time.Duration{"succeed": 0, "fail": 0, "panic": 0, "hang": 300 * time.Millisecond} {
-		_, err := workertest.Run(t.Context(), handler, workertest.Attempt{Params: params, Timeout: timeout, Middleware: config.Middleware})
-		require.NoError(t, err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		for _, params := range []string{"succeed", "fail", "panic", "hang"} {
+			_, err := workertest.Run(t.Context(), handler, workertest.Attempt{Params: params, Timeout: time.Minute, Middleware: config.Middleware})
+			require.NoError(t, err)
+		}
+	})
 	require.NoError(t, testutil.GatherAndCompare(registry, strings.NewReader(`
 # HELP jetjob_worker_attempts_running Attempts under way.
 # TYPE jetjob_worker_attempts_running gauge
