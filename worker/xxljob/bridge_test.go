@@ -228,7 +228,7 @@ func TestManualAddressesIgnoreRegistrations(t *testing.T) {
 	r := newRig(t)
 	listed := r.newMock(java35, &bridge{})
 	b := r.startBridge(func(c *xxljob.Config) { c.Apps[0].Executors = []string{" " + listed.URL + "/"} })
-	listed.locked(func() { listed.admin = b.url })
+	listed.moveTo(b)
 	r.newMock(java24, b).announce("registry")
 	listed.announce("registryRemove")
 	r.define(job.Spec{Name: "j"})

@@ -12,8 +12,6 @@ import (
 	"github.com/jetjob/jetjob/worker/xxljob"
 )
 
-func (m *mock) moveTo(b *bridge) { m.locked(func() { m.admin = b.url }) }
-
 // The executor never registers with the second bridge, which learns of it from the scheduler.
 func TestAnotherBridgeCarriesOn(t *testing.T) {
 	for name, end := range map[string]func(*bridge){"stopped": func(b *bridge) { b.stop() }, "cut off": func(b *bridge) { b.cut(true) }} {
@@ -58,11 +56,12 @@ func TestABridgeThatIsCutOffKillsNothing(t *testing.T) {
 	r := newRig(t)
 	first := r.startBridge(impatient)
 	m := r.startMock(java24, first)
+	standby := r.startBridge() // now, so that its start does not use up the run's timeout
 	r.define(job.Spec{Name: "j", Timeout: job.Duration(2 * time.Second)})
 	id := r.trigger("j", "wait")
 	missed := m.awaitRun(1)
 	first.cut(true)
-	m.moveTo(r.startBridge())
+	m.moveTo(standby)
 
 	// The next run is there at once, so the first bridge never sees the job idle.
 	m.locked(func() {
@@ -70,10 +69,11 @@ func TestABridgeThatIsCutOffKillsNothing(t *testing.T) {
 		m.run(sent{JobID: missed.JobID, LogID: 1, ExecutorParams: "wait"})
 	})
 	r.expect(id, job.Succeeded)
+	pastTheTimeout := max(time.Until(time.UnixMilli(missed.LogDateTime).Add(2*time.Second)), 0) + time.Second
 	assert.Never(t, func() (killed bool) {
 		m.locked(func() { killed = m.kills > 0 })
 		return killed
-	}, time.Until(time.UnixMilli(missed.LogDateTime).Add(3*time.Second)), 10*time.Millisecond)
+	}, pastTheTimeout, 10*time.Millisecond)
 	first.cut(false)
 }
 
@@ -85,7 +85,7 @@ func TestTwoBridgesBehindOneAddress(t *testing.T) {
 	m.moveTo(other)
 	m.announce("registry")
 	r.define(job.Spec{Name: "j"})
-	r.define(job.Spec{Name: "slow", Timeout: job.Duration(time.Second)})
+	r.define(job.Spec{Name: "slow", Timeout: job.Duration(2 * time.Second)})
 
 	id := r.trigger("j", "done")
 	assert.JSONEq(t, `"done"`, string(r.expect(id, job.Succeeded).Output))

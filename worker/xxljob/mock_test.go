@@ -85,6 +85,8 @@ func (m *mock) locked(do func()) {
 	do()
 }
 
+func (m *mock) moveTo(b *bridge) { m.locked(func() { m.admin = b.url }) }
+
 // tell calls the admin, and reports whether it answered as every executor needs.
 func (m *mock) tell(ctx context.Context, path string, body any) bool {
 	var url string
@@ -180,7 +182,10 @@ func (m *mock) ok() object {
 func refusal(message string) object { return object{"code": 500, "msg": message} }
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // a bridge that stops may break a request off
+	}
 	var request struct {
 		sent
 		LogDateTim  int64

@@ -51,7 +51,8 @@ func newRig(t *testing.T) *rig {
 			Data: data, HTTP: "127.0.0.1:0", NATSListen: "127.0.0.1:0", OnReady: func(r scheduler.Ready) { ready <- r },
 		})
 	})
-	started := <-ready
+	started, ok := <-ready
+	require.True(t, ok, "the scheduler did not start")
 	var err error
 	r.api, err = client.New(client.Config{URL: started.URL, Token: started.AdminToken})
 	require.NoError(t, err)
