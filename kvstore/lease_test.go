@@ -2,6 +2,7 @@ package kvstore_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/jetjob/jetjob/kvstore"
 	"github.com/jetjob/jetjob/subjects"
 )
+
+const leaseKey = "leader"
 
 var leaseBucket = jetstream.KeyValueConfig{Bucket: subjects.LeaseBucket}
 
@@ -51,6 +54,30 @@ func (c candidate) holder() string {
 	return holder
 }
 
+func stored(t *testing.T, kv jetstream.KeyValue) jetstream.KeyValueEntry {
+	t.Helper()
+	entry, err := kv.Get(t.Context(), leaseKey)
+	require.NoError(t, err)
+	return entry
+}
+
+func awaitRenewal(t *testing.T, kv jetstream.KeyValue, after uint64) {
+	t.Helper()
+	require.Eventually(t, func() bool {
+		entry, err := kv.Get(t.Context(), leaseKey)
+		return err == nil && entry.Revision() > after
+	}, patience, 10*time.Millisecond)
+}
+
+func (c candidate) awaitTenure() (tenure uint64) {
+	c.t.Helper()
+	require.Eventually(c.t, func() bool {
+		tenure = c.Tenure()
+		return tenure != 0
+	}, patience, 10*time.Millisecond)
+	return tenure
+}
+
 func TestALeaseLastsUntilItIsReleased(t *testing.T) {
 	n, _ := withBucket(t, leaseBucket)
 	a, b := n.candidate("a"), n.candidate("b")
@@ -61,10 +88,8 @@ func TestALeaseLastsUntilItIsReleased(t *testing.T) {
 	require.Never(t, func() bool { return len(waiting) > 0 || first.held.Err() != nil }, kvstore.LeaseLife*3/2, 10*time.Millisecond)
 	assert.Equal(t, "a", b.holder())
 
-	released := time.Now()
 	first.release()
 	second := receive(t, waiting)
-	assert.Less(t, time.Since(released), kvstore.LeaseLife/2, "it must not wait for the lease to run out")
 	require.Error(t, first.held.Err())
 	assert.Equal(t, "b", a.holder())
 
@@ -72,16 +97,35 @@ func TestALeaseLastsUntilItIsReleased(t *testing.T) {
 	assert.Empty(t, a.holder())
 }
 
+// A busy machine can slow one handover. A lease that was left to run out would slow them all.
+func TestAReleasedLeaseIsNotWaitedOut(t *testing.T) {
+	n, kv := withBucket(t, leaseBucket)
+	holder, next := n.candidate("a"), n.candidate("b")
+	current := receive(t, holder.stand())
+	took := make([]time.Duration, 5)
+	for i := range took {
+		waiting := next.stand()
+		awaitRenewal(t, kv, stored(t, kv).Revision()) // by when the candidate has found the lease taken
+		released := time.Now()
+		current.release()
+		current = receive(t, waiting)
+		took[i], holder, next = time.Since(released), next, holder
+	}
+	slices.Sort(took)
+	assert.Less(t, took[len(took)/2], kvstore.LeaseLife/2, took)
+}
+
 func TestADeadHolderIsReplaced(t *testing.T) {
-	n, _ := withBucket(t, leaseBucket)
+	n, kv := withBucket(t, leaseBucket)
 	a := n.candidate("a")
 	first := receive(t, a.stand())
 	waiting := n.candidate("b").stand()
 
+	renewed := stored(t, kv).Created()
 	a.conn.Close()
 	killed := time.Now()
 	receive(t, waiting)
-	assert.WithinRange(t, time.Now(), killed.Add(kvstore.LeaseLife/2), killed.Add(2*kvstore.LeaseLife))
+	assert.WithinRange(t, time.Now(), renewed.Add(kvstore.LeaseLife), killed.Add(2*kvstore.LeaseLife))
 	receive(t, first.held.Done())
 	assert.Zero(t, a.Tenure())
 }
@@ -107,23 +151,16 @@ func TestALeaseRidesOutOutages(t *testing.T) {
 	first := receive(t, a.stand())
 
 	// A renewal whose answer was lost looks like this.
-	entry, err := kv.Get(t.Context(), "leader")
+	unknown, err := kv.Put(t.Context(), leaseKey, stored(t, kv).Value())
 	require.NoError(t, err)
-	unknown, err := kv.Put(t.Context(), "leader", entry.Value())
-	require.NoError(t, err)
-	require.Eventually(t, func() bool {
-		entry, err := kv.Get(t.Context(), "leader")
-		return err == nil && entry.Revision() > unknown
-	}, patience, 10*time.Millisecond)
+	awaitRenewal(t, kv, unknown)
 	require.NoError(t, first.held.Err())
 
-	require.Eventually(t, func() bool { return a.Tenure() != 0 }, patience, 10*time.Millisecond)
-	before := a.Tenure()
+	before := a.awaitTenure()
 	n.stop()
 	require.Eventually(t, func() bool { return a.Tenure() == 0 }, patience, 10*time.Millisecond)
 	n.start()
-	require.Eventually(t, func() bool { return a.Tenure() != 0 }, patience, 10*time.Millisecond)
-	assert.NotEqual(t, before, a.Tenure(), "another node could have led in between")
+	assert.NotEqual(t, before, a.awaitTenure(), "another node could have led in between")
 	require.NoError(t, first.held.Err())
 }
 

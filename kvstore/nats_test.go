@@ -3,7 +3,7 @@ package kvstore_test
 import (
 	"context"
 	"fmt"
-	"net"
+	"net/netip"
 	"testing"
 	"time"
 
@@ -12,6 +12,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+
+	"github.com/jetjob/jetjob/test/harness"
 )
 
 const patience = 30 * time.Second
@@ -25,9 +27,16 @@ type node struct {
 	server  *server.Server
 }
 
+// reserve returns an address that nothing else takes while its server is stopped.
+func reserve(t *testing.T) (host string, port int) {
+	address := netip.MustParseAddrPort(harness.Address(t))
+	return address.Addr().String(), int(address.Port())
+}
+
 func startNode(t *testing.T, options server.Options) *node {
 	t.Helper()
-	options.Host, options.Port, options.JetStream, options.StoreDir, options.NoSigs = "127.0.0.1", server.RANDOM_PORT, true, t.TempDir(), true
+	options.Host, options.Port = reserve(t)
+	options.JetStream, options.StoreDir, options.NoSigs = true, t.TempDir(), true
 	n := &node{t: t, options: options}
 	n.start()
 	t.Cleanup(n.stop)
@@ -40,7 +49,6 @@ func (n *node) start() {
 	require.NoError(n.t, err)
 	n.server.Start()
 	require.True(n.t, n.server.ReadyForConnections(patience))
-	n.options.Port = n.server.Addr().(*net.TCPAddr).Port
 }
 
 func (n *node) stop() {
@@ -72,17 +80,14 @@ func withReplicatedBucket(t *testing.T, name string) *node {
 	t.Helper()
 	t.Parallel()
 	// A clustered server insists on a route, so the first is given one to itself.
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	seed := listener.Addr().(*net.TCPAddr)
-	require.NoError(t, listener.Close())
+	host, seed := reserve(t)
 
 	var n *node
-	for i, port := range []int{seed.Port, server.RANDOM_PORT, server.RANDOM_PORT} {
+	for i, port := range []int{seed, server.RANDOM_PORT, server.RANDOM_PORT} {
 		n = startNode(t, server.Options{
 			ServerName: fmt.Sprint("n", i),
-			Cluster:    server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port},
-			Routes:     server.RoutesFromStr("nats://" + seed.String()),
+			Cluster:    server.ClusterOpts{Name: "test", Host: host, Port: port},
+			Routes:     server.RoutesFromStr(fmt.Sprintf("nats://%s:%d", host, seed)),
 		})
 	}
 	js := n.connect()
@@ -95,13 +100,12 @@ func withReplicatedBucket(t *testing.T, name string) *node {
 	return n
 }
 
-func receive[T any](t *testing.T, from <-chan T) T {
+func receive[T any](t *testing.T, from <-chan T) (value T) {
 	t.Helper()
 	select {
-	case value := <-from:
-		return value
+	case value = <-from:
 	case <-time.After(patience):
 		require.FailNow(t, "nothing came")
-		panic("unreachable")
 	}
+	return value
 }
