@@ -90,7 +90,9 @@ func TestAFlowThatHasLostRunsIsNotResumed(t *testing.T) {
 	for range 21 { // a job keeps its last 20 through a purge
 		roots = append(roots, must(l.Trigger(l.ctx, job.Trigger{App: first.App, Job: first.Name}))(t).ID)
 	}
-	must(l.AwaitFlow(l.ctx, roots[20]))(t)
+	for _, root := range roots {
+		must(l.AwaitFlow(l.ctx, root))(t)
+	}
 	failed := must(l.Flow(l.ctx, roots[0]))(t).Steps[1]
 	must(l.Purge(l.ctx, api.Purge{App: first.App, Job: first.Name, Before: time.Now().Add(time.Second)}))(t)
 	_, err := l.ResumeFlow(l.ctx, failed.ID)

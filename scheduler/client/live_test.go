@@ -3,7 +3,6 @@ package client_test
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
 	"github.com/jetjob/jetjob/subjects/job"
+	"github.com/jetjob/jetjob/test/harness"
 	"github.com/jetjob/jetjob/worker"
 )
 
@@ -34,10 +34,10 @@ func startLive(t *testing.T) *live {
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	t.Cleanup(cancel)
-	l := &live{t: t, ctx: ctx, config: scheduler.Config{Data: t.TempDir(), HTTP: "127.0.0.1:0", NATSListen: "127.0.0.1:0", Version: "test"}}
+	// The addresses are reserved, so that nothing else takes them during a restart.
+	l := &live{t: t, ctx: ctx, config: scheduler.Config{Data: t.TempDir(), HTTP: harness.Address(t), NATSListen: harness.Address(t), Version: "test"}}
 	t.Cleanup(func() { l.stop() }) // after the workers
 	ready := l.start()
-	l.config.HTTP, l.config.NATSListen = strings.TrimPrefix(ready.URL, "http://"), strings.TrimPrefix(ready.NATSURL, "nats://")
 	var err error
 	l.Client, err = client.New(client.Config{URL: ready.URL, Token: ready.AdminToken})
 	require.NoError(t, err)

@@ -39,6 +39,7 @@ func TestSchemaAgreesWithRead(t *testing.T) {
 
 	examples, err := filepath.Glob("../../docs/examples/*.yaml")
 	require.NoError(t, err)
+	require.NotEmpty(t, examples)
 	for _, path := range append(examples, "testdata/jobs.yaml", "../../cmd/jetjob/samples.yaml") {
 		file, err := os.ReadFile(path)
 		require.NoError(t, err)

@@ -36,7 +36,7 @@ func readVectors(t testing.TB) []vector {
 // upcoming returns up to n times in RFC 3339, in the schedule's zone.
 func upcoming(s schedule.Schedule, after time.Time, n int) []string {
 	var times []string
-	for t := s.Next(after); !t.IsZero() && len(times) < n; t = s.Next(t) {
+	for _, t := range schedule.Upcoming(s, after, n) {
 		times = append(times, t.Format(time.RFC3339Nano))
 	}
 	return times
@@ -63,8 +63,8 @@ func TestVectors(t *testing.T) {
 		for _, next := range v.Next {
 			want = append(want, next.UTC())
 		}
-		for _, next := range upcoming(s, v.After, 5) {
-			got = append(got, at(next).UTC())
+		for _, next := range schedule.Upcoming(s, v.After, 5) {
+			got = append(got, next.UTC())
 		}
 		assert.Equal(t, want, got, "%q in %s after %s", v.Expr, v.Zone, v.After)
 		assert.NotContains(t, s.Describe(), "  ", "%q", v.Expr)
