@@ -7,13 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/client"
-	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 	"github.com/jetjob/jetjob/test/harness"
 	"github.com/jetjob/jetjob/test/harness/witness"
@@ -137,36 +135,4 @@ func TestASecondSchedulerOnOneDataFolderRefuses(t *testing.T) {
 	second.Args = append(second.Args, "--data="+first.Data)
 	refuses(t, second.Process, "another scheduler is using the data folder")
 	first.AwaitReady()
-}
-
-func TestANewerStoredFormatIsRefusedUntouched(t *testing.T) {
-	t.Parallel()
-	server := harness.StartNATS(t)
-	s := harness.StartScheduler(t, harness.SchedulerConfig{NATSURL: server.URL})
-	s.Apply(everySecond("tick", ""))
-	s.Stop()
-
-	js := harness.Connect(t, server.URL)
-	journal, err := js.Stream(t.Context(), subjects.JournalStream)
-	require.NoError(t, err)
-	newer := journal.CachedInfo().Config
-	newer.Metadata["jetjob.format"] = "99"
-	_, err = js.UpdateStream(t.Context(), newer)
-	require.NoError(t, err)
-
-	type stored struct {
-		config jetstream.StreamConfig
-		last   uint64
-	}
-	look := func() map[string]stored {
-		all, list := map[string]stored{}, js.ListStreams(t.Context())
-		for info := range list.Info() {
-			all[info.Config.Name] = stored{info.Config, info.State.LastSeq}
-		}
-		require.NoError(t, list.Err())
-		return all
-	}
-	before := look()
-	refuses(t, s.Process, "run the newer release")
-	assert.Equal(t, before, look())
 }

@@ -175,25 +175,36 @@ func asJSON(t *testing.T, value any) string {
 func TestNewerStoreIsRefusedUntouched(t *testing.T) {
 	t.Parallel()
 	nats := harness.StartNATS(t)
+	s := harness.StartScheduler(t, harness.SchedulerConfig{NATSURL: nats.URL})
+	s.Apply(`{app: shop, name: tick, handler: witness, schedule: {every: 1s}}`)
+	s.Stop()
+
 	js := harness.Connect(t, nats.URL)
-	_, err := js.CreateStream(t.Context(), jetstream.StreamConfig{
-		Name: subjects.HistoryStream, Metadata: map[string]string{"jetjob.format": strconv.Itoa(subjects.Version + 1)},
-	})
+	require.NoError(t, js.DeleteStream(t.Context(), subjects.CheckpointStream)) // a later release may do without one
+	history, err := js.Stream(t.Context(), subjects.HistoryStream)
 	require.NoError(t, err)
-	configs := func() (all []jetstream.StreamConfig) {
-		for info := range js.ListStreams(t.Context()).Info() {
-			all = append(all, info.Config)
+	newer := history.CachedInfo().Config
+	newer.Metadata["jetjob.format"] = strconv.Itoa(subjects.Version + 1)
+	_, err = js.UpdateStream(t.Context(), newer)
+	require.NoError(t, err)
+
+	type stored struct {
+		config jetstream.StreamConfig
+		last   uint64
+	}
+	look := func() map[string]stored {
+		all, list := map[string]stored{}, js.ListStreams(t.Context())
+		for info := range list.Info() {
+			all[info.Config.Name] = stored{info.Config, info.State.LastSeq}
 		}
+		require.NoError(t, list.Err())
 		return all
 	}
-	before := configs()
-	require.Len(t, before, 1)
-	s := harness.NewScheduler(t, harness.SchedulerConfig{NATSURL: nats.URL})
+	before := look()
 	s.Process.Start()
 	assert.NotZero(t, s.Wait())
-	assert.Contains(t, s.Output(), "written by a newer jetjob")
-
-	assert.Equal(t, before, configs())
+	assert.Regexp(t, "written by a newer jetjob.*run the newer release", s.Output())
+	assert.Equal(t, before, look())
 }
 
 func hasCheckpoint(t *testing.T, backup string) bool {
