@@ -46,11 +46,18 @@ type Issued struct {
 	ExpiresAt         time.Time
 }
 
-func (d *Directory) issue(ctx context.Context, c *credential, lifetime time.Duration) (Issued, error) {
+func (d *Directory) issue(ctx context.Context, c *credential, lifetime time.Duration, w Witness) (Issued, error) {
 	id, secret := mint(c.Kind)
 	c.ID, c.CreatedAt = id, time.Now().UTC()
 	c.Hash, c.ExpiresAt = hash(secret), c.CreatedAt.Add(lifetime)
-	_, err := d.bucket.Create(ctx, credentialKey(c.ID), item{Header: subjects.Current, Credential: c})
+	change := job.AuditChange{Target: id}
+	if c.Kind == APIToken {
+		change.After = State(c.token())
+	}
+	err := w(ctx, Change{AuditChange: change}, func(ctx context.Context) error {
+		_, err := d.bucket.Create(ctx, credentialKey(c.ID), item{Header: subjects.Current, Credential: c})
+		return err
+	})
 	return Issued{ID: c.ID, Owner: c.Owner, Secret: secret, ExpiresAt: c.ExpiresAt}, err
 }
 
@@ -108,7 +115,7 @@ func (d *Directory) owner(ctx context.Context, c *credential) (*user, error) {
 }
 
 // IssueToken makes an API token for a user, or for AdminName.
-func (d *Directory) IssueToken(ctx context.Context, owner string, wanted api.NewToken) (api.IssuedToken, error) {
+func (d *Directory) IssueToken(ctx context.Context, owner string, wanted api.NewToken, w Witness) (api.IssuedToken, error) {
 	c := &credential{Kind: APIToken, Owner: owner, Name: wanted.Name, Roles: wanted.Roles.Tidy()}
 	if owner != AdminName {
 		u, _, err := d.needUser(ctx, owner)
@@ -123,7 +130,7 @@ func (d *Directory) IssueToken(ctx context.Context, owner string, wanted api.New
 	case len(held) >= api.MaxTokensPerUser:
 		return api.IssuedToken{}, job.Refuse(job.ErrFull, "%s has %d API tokens, which is the limit: revoke some", owner, len(held))
 	}
-	issued, err := d.issue(ctx, c, wanted.Lifetime.Std())
+	issued, err := d.issue(ctx, c, wanted.Lifetime.Std(), w)
 	return api.IssuedToken{Token: c.token(), Secret: issued.Secret}, err
 }
 
@@ -148,18 +155,18 @@ func (c *credential) isTokenOf(owner string) bool {
 var errNoSuchToken = job.Refuse(job.ErrNotFound, "there is no such token: give its id, the 12 characters between its underscores")
 
 // RevokeToken revokes an API token of an owner, or of anyone.
-func (d *Directory) RevokeToken(ctx context.Context, owner, id string) (api.Token, error) {
+func (d *Directory) RevokeToken(ctx context.Context, owner, id string, w Witness) error {
 	if !isID(id) {
-		return api.Token{}, errNoSuchToken
+		return errNoSuchToken
 	}
 	entry, err := d.read(ctx, credentialKey(id))
 	if c := entry.Value.Credential; c.isTokenOf(owner) {
-		return c.token(), d.End(ctx, id)
+		return d.remove(ctx, entry.Key, job.AuditChange{Target: id, Before: State(c.token())}, w)
 	}
-	return api.Token{}, cmp.Or(err, errNoSuchToken)
+	return cmp.Or(err, errNoSuchToken)
 }
 
 // End revokes the credential of a Bearer.
-func (d *Directory) End(ctx context.Context, id string) error {
-	return settle(d.bucket.Delete(ctx, credentialKey(id)))
+func (d *Directory) End(ctx context.Context, id string, w Witness) error {
+	return d.remove(ctx, credentialKey(id), job.AuditChange{Target: id}, w)
 }

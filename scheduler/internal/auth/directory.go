@@ -10,6 +10,7 @@ import (
 	"github.com/jetjob/jetjob/kvstore"
 	"github.com/jetjob/jetjob/scheduler/internal/streams"
 	"github.com/jetjob/jetjob/subjects"
+	"github.com/jetjob/jetjob/subjects/job"
 )
 
 // Directory keeps users and their credentials, for all schedulers alike. A method that takes
@@ -48,6 +49,10 @@ func (d *Directory) read(ctx context.Context, key string) (kvstore.Entry[item], 
 		return kvstore.Entry[item]{}, nil
 	}
 	return entry, err
+}
+
+func (d *Directory) remove(ctx context.Context, key string, change job.AuditChange, w Witness) error {
+	return settle(w(ctx, revocation(change), func(ctx context.Context) error { return d.bucket.Delete(ctx, key) }))
 }
 
 // all reads the bucket, by key. Deleted entries are among them, with no value.

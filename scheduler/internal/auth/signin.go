@@ -32,12 +32,12 @@ type Proven struct {
 	Claimed string
 }
 
-// User is who they are.
-func (p Proven) User() api.User { return p.user.shown() }
+// Name is who they are.
+func (p Proven) Name() string { return p.user.Name }
 
 // StartSession issues a session.
-func (d *Directory) StartSession(ctx context.Context, p Proven, lifetime time.Duration) (Issued, error) {
-	return d.issue(ctx, &credential{Kind: Session, Owner: p.user.Name, Tie: p.user.Era}, lifetime)
+func (d *Directory) StartSession(ctx context.Context, p Proven, lifetime time.Duration, w Witness) (Issued, error) {
+	return d.issue(ctx, &credential{Kind: Session, Owner: p.user.Name, Tie: p.user.Era}, lifetime, w)
 }
 
 // Prove checks a password.
@@ -55,12 +55,12 @@ func (d *Directory) Prove(ctx context.Context, name, password string) (Proven, e
 }
 
 // SetPassword changes a password, and ends the user's sessions and links.
-func (d *Directory) SetPassword(ctx context.Context, p Proven, password string) (Proven, error) {
+func (d *Directory) SetPassword(ctx context.Context, p Proven, password string, w Witness) (Proven, error) {
 	hashed, err := hashPassword(ctx, password)
 	if err != nil {
 		return Proven{}, err
 	}
-	_, after, err := d.edit(ctx, p.user.Name, func(u *user) error {
+	after, err := d.edit(ctx, p.user.Name, w.givingAccess, func(u *user) error {
 		if u.Era != p.user.Era {
 			return job.Refuse(api.ErrUnauthorized, "the password has been changed or reset meanwhile")
 		}
@@ -71,7 +71,7 @@ func (d *Directory) SetPassword(ctx context.Context, p Proven, password string) 
 }
 
 func (d *Directory) issueLink(ctx context.Context, u *user) (Issued, error) {
-	return d.issue(ctx, &credential{Kind: link, Owner: u.Name, Tie: u.Era}, api.LinkLifetime)
+	return d.issue(ctx, &credential{Kind: link, Owner: u.Name, Tie: u.Era}, api.LinkLifetime, Unwitnessed)
 }
 
 // FirstLink makes a link that creates an administrator, and works only while there is none.
@@ -80,7 +80,7 @@ func (d *Directory) FirstLink(ctx context.Context) (Issued, error) {
 	if has, err := d.hasAdministrator(ctx); has || err != nil {
 		return Issued{}, err
 	}
-	return d.issue(ctx, &credential{Kind: link}, api.LinkLifetime)
+	return d.issue(ctx, &credential{Kind: link}, api.LinkLifetime, Unwitnessed)
 }
 
 func (d *Directory) hasAdministrator(ctx context.Context) (bool, error) {
@@ -89,7 +89,7 @@ func (d *Directory) hasAdministrator(ctx context.Context) (bool, error) {
 }
 
 // UseLink sets a password through a link. With a FirstLink, it creates the user.
-func (d *Directory) UseLink(ctx context.Context, setup api.Setup) (Proven, error) {
+func (d *Directory) UseLink(ctx context.Context, setup api.Setup, w Witness) (Proven, error) {
 	c, err := d.find(ctx, setup.Secret, link)
 	var u *user
 	if err == nil && c.Owner != "" {
@@ -101,14 +101,14 @@ func (d *Directory) UseLink(ctx context.Context, setup api.Setup) (Proven, error
 	case err != nil:
 		return Proven{}, err
 	case u == nil:
-		return d.createAdministrator(ctx, c, setup)
+		return d.createAdministrator(ctx, c, setup, w)
 	case setup.User != "" && setup.User != u.Name:
 		return Proven{}, &job.FieldError{Field: "user", Message: "is not the one that the link is for, " + u.Name + ": leave it out"}
 	}
-	return d.SetPassword(ctx, Proven{user: u}, setup.Password)
+	return d.SetPassword(ctx, Proven{user: u}, setup.Password, w)
 }
 
-func (d *Directory) createAdministrator(ctx context.Context, c *credential, setup api.Setup) (Proven, error) {
+func (d *Directory) createAdministrator(ctx context.Context, c *credential, setup api.Setup, w Witness) (Proven, error) {
 	if has, err := d.hasAdministrator(ctx); has || err != nil {
 		return Proven{}, cmp.Or(err, errBadLink)
 	}
@@ -123,10 +123,12 @@ func (d *Directory) createAdministrator(ctx context.Context, c *credential, setu
 	if u.Password, err = hashPassword(ctx, setup.Password); err != nil {
 		return Proven{}, err
 	}
-	if err := d.spend(ctx, c, errBadLink); err != nil {
-		return Proven{}, err
-	}
-	return Proven{user: u}, d.create(ctx, u)
+	return Proven{user: u}, w(ctx, userAdded(u), func(ctx context.Context) error {
+		if err := d.spend(ctx, c, errBadLink); err != nil {
+			return err
+		}
+		return d.create(ctx, u)
+	})
 }
 
 // spend deletes a one-time credential. Of several who try at once, all but one get the error spent.
@@ -143,7 +145,7 @@ func (d *Directory) spend(ctx context.Context, c *credential, spent error) error
 
 // IssueCode makes a code for a browser to carry to the program that knows the challenge's verifier.
 func (d *Directory) IssueCode(ctx context.Context, p Proven, challenge string) (Issued, error) {
-	return d.issue(ctx, &credential{Kind: ssoCode, Owner: p.user.Name, Tie: p.user.Era, Challenge: challenge}, codeLifetime)
+	return d.issue(ctx, &credential{Kind: ssoCode, Owner: p.user.Name, Tie: p.user.Era, Challenge: challenge}, codeLifetime, Unwitnessed)
 }
 
 // UseCode accepts a code once.
@@ -163,29 +165,24 @@ func (d *Directory) UseCode(ctx context.Context, code api.SSOCode) (Proven, erro
 }
 
 // Admit records whom the provider has vouched for, with the roles that their groups now give.
-// It says how the user was before, if that has changed them, even when it then refuses them.
-func (d *Directory) Admit(ctx context.Context, v Vouched) (_ Proven, changed *UserHistory, err error) {
+// That may change them even when it then refuses them.
+func (d *Directory) Admit(ctx context.Context, v Vouched, w Witness) (Proven, error) {
 	u, _, err := d.needUser(ctx, v.Name)
 	switch {
 	case errors.Is(err, job.ErrNotFound) && len(v.Roles) == 0:
-		return Proven{}, nil, errNoGroup
+		return Proven{}, errNoGroup
 	case errors.Is(err, job.ErrNotFound):
 		u = newUser(v.Name, v.Roles)
 		u.Subject = v.Subject
-		if err := d.create(ctx, u); err != nil {
-			return Proven{}, nil, err
-		}
-		return Proven{user: u}, &UserHistory{After: u.shown()}, nil
+		return Proven{user: u}, w(ctx, userAdded(u), func(ctx context.Context) error { return d.create(ctx, u) })
 	case err != nil:
-		return Proven{}, nil, err
+		return Proven{}, err
 	case u.Subject != v.Subject:
-		return Proven{}, nil, job.Refuse(api.ErrForbidden, "the name %s belongs to another account of the provider: ask an administrator to delete that user", v.Name)
+		return Proven{}, job.Refuse(api.ErrForbidden, "the name %s belongs to another account of the provider: ask an administrator to delete that user", v.Name)
 	case !slices.Equal(u.Roles, v.Roles):
-		var before *user
-		if before, u, err = d.edit(ctx, v.Name, func(u *user) error { u.Roles = v.Roles; return nil }); err != nil {
-			return Proven{}, nil, err
+		if u, err = d.edit(ctx, v.Name, w, func(u *user) error { u.Roles = v.Roles; return nil }); err != nil {
+			return Proven{}, err
 		}
-		changed = &UserHistory{Before: new(before.shown()), After: u.shown()}
 	}
 	switch {
 	case u.Disabled:
@@ -193,13 +190,7 @@ func (d *Directory) Admit(ctx context.Context, v Vouched) (_ Proven, changed *Us
 	case len(u.Roles) == 0:
 		err = errNoGroup
 	}
-	return Proven{user: u}, changed, err
+	return Proven{user: u}, err
 }
 
 var errNoGroup = job.Refuse(api.ErrForbidden, "none of your groups has a role in jetjob: ask an administrator")
-
-// UserHistory is a user before and after a change. Before is nil for a new one.
-type UserHistory struct {
-	Before *api.User
-	After  api.User
-}

@@ -47,13 +47,21 @@ func NewTokens(ctx context.Context, js jetstream.JetStream) (*Tokens, error) {
 	return &Tokens{bucket: bucket, known: newKnown(bucket)}, nil
 }
 
-// IssueWorker makes one more token for an app's workers. Only its hash is kept, so it cannot be shown again.
+// IssueWorker is IssueWitnessed with no witness.
 func (t *Tokens) IssueWorker(ctx context.Context, app, by string) (token string, err error) {
+	return t.IssueWitnessed(ctx, app, by, Unwitnessed)
+}
+
+// IssueWitnessed makes one more token for an app's workers. Only its hash is kept, so it cannot be shown again.
+func (t *Tokens) IssueWitnessed(ctx context.Context, app, by string, w Witness) (token string, err error) {
 	if err := job.ValidateName(app); err != nil {
 		return "", err
 	}
 	id, token := mint(worker)
-	_, err = t.bucket.Create(ctx, id, record{Header: subjects.Current, App: app, Hash: hash(token), IssuedBy: by, IssuedAt: time.Now().UTC()})
+	err = w(ctx, Change{AuditChange: job.AuditChange{App: app, Target: id}}, func(ctx context.Context) error {
+		_, err := t.bucket.Create(ctx, id, record{Header: subjects.Current, App: app, Hash: hash(token), IssuedBy: by, IssuedAt: time.Now().UTC()})
+		return err
+	})
 	if err != nil {
 		return "", err
 	}

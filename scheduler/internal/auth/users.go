@@ -74,19 +74,26 @@ func (d *Directory) Users(ctx context.Context) (users []api.User, err error) {
 }
 
 // AddUser adds a user who has no password, and makes the link with which they choose one.
-func (d *Directory) AddUser(ctx context.Context, name string, roles api.Roles) (api.User, Issued, error) {
-	u := newUser(name, roles)
-	link, err := d.issueLink(ctx, u) // first, since a link without its user is harmless
-	if err != nil {
-		return api.User{}, Issued{}, err
+func (d *Directory) AddUser(ctx context.Context, name string, roles api.Roles, w Witness) (link Issued, err error) {
+	if _, _, err := d.needUser(ctx, name); !errors.Is(err, job.ErrNotFound) {
+		return Issued{}, cmp.Or(err, errTaken(name))
 	}
-	return u.shown(), link, d.create(ctx, u)
+	u := newUser(name, roles)
+	err = w(ctx, userAdded(u), func(ctx context.Context) (err error) {
+		if link, err = d.issueLink(ctx, u); err != nil { // first, since a link without its user is harmless
+			return err
+		}
+		return d.create(ctx, u)
+	})
+	return link, err
 }
+
+func errTaken(name string) error { return job.Refuse(job.ErrConflict, "user %s already exists", name) }
 
 func (d *Directory) create(ctx context.Context, u *user) error {
 	_, err := d.bucket.Create(ctx, userKey(u.Name), item{Header: subjects.Current, User: u})
 	if errors.Is(err, kvstore.ErrConflict) {
-		return job.Refuse(job.ErrConflict, "user %s already exists", u.Name)
+		return errTaken(u.Name)
 	}
 	return err
 }
@@ -103,26 +110,35 @@ func (d *Directory) needUser(ctx context.Context, name string) (*user, uint64, e
 	return entry.Value.User, entry.Revision, err
 }
 
+var errOvertaken = job.Refuse(job.ErrConflict, "another change to the user came first")
+
 // edit applies a change to a user as they are now, however many schedulers do so at once.
-func (d *Directory) edit(ctx context.Context, name string, change func(*user) error) (before, after *user, err error) {
+func (d *Directory) edit(ctx context.Context, name string, w Witness, change func(*user) error) (*user, error) {
 	for {
-		var revision uint64
-		if before, revision, err = d.needUser(ctx, name); err != nil {
-			return nil, nil, err
+		before, revision, err := d.needUser(ctx, name)
+		if err != nil {
+			return nil, err
 		}
-		after = new(*before)
+		after := new(*before)
 		if err := change(after); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		if _, err = d.bucket.Update(ctx, userKey(name), item{Header: subjects.Current, User: after}, revision); !errors.Is(err, kvstore.ErrConflict) {
-			return before, after, settle(err)
+		err = w(ctx, userEdited(before, after), func(ctx context.Context) error {
+			_, err := d.bucket.Update(ctx, userKey(name), item{Header: subjects.Current, User: after}, revision)
+			if errors.Is(err, kvstore.ErrConflict) {
+				return errOvertaken
+			}
+			return err
+		})
+		if !errors.Is(err, errOvertaken) {
+			return after, settle(err)
 		}
 	}
 }
 
 // ChangeUser changes a user's roles, or disables or enables them.
-func (d *Directory) ChangeUser(ctx context.Context, name string, change api.UserChange) (before, after api.User, err error) {
-	was, is, err := d.edit(ctx, name, func(u *user) error {
+func (d *Directory) ChangeUser(ctx context.Context, name string, change api.UserChange, w Witness) (api.User, error) {
+	after, err := d.edit(ctx, name, w, func(u *user) error {
 		if change.Roles != nil {
 			if u.Subject != "" {
 				return job.Refuse(job.ErrConflict, "the roles of %s follow their groups: change those at the provider, or disable the user here", name)
@@ -137,26 +153,26 @@ func (d *Directory) ChangeUser(ctx context.Context, name string, change api.User
 		return nil
 	})
 	if err != nil {
-		return before, after, err
+		return api.User{}, err
 	}
-	return was.shown(), is.shown(), nil
+	return after.shown(), nil
 }
 
 // RemoveUser removes a user, which ends their sessions and tokens.
-func (d *Directory) RemoveUser(ctx context.Context, name string) (api.User, error) {
+func (d *Directory) RemoveUser(ctx context.Context, name string, w Witness) error {
 	u, _, err := d.needUser(ctx, name)
 	if err != nil {
-		return api.User{}, err
+		return err
 	}
-	return u.shown(), settle(d.bucket.Delete(ctx, userKey(name)))
+	return d.remove(ctx, userKey(name), job.AuditChange{Target: name, Before: State(u.shown())}, w)
 }
 
 // ResetUser forgets a user's password, ends their sessions and earlier links, and makes a new link.
-func (d *Directory) ResetUser(ctx context.Context, name string) (Issued, error) {
+func (d *Directory) ResetUser(ctx context.Context, name string, w Witness) (Issued, error) {
 	if strings.HasPrefix(name, SSOPrefix) {
 		return Issued{}, job.Refuse(job.ErrConflict, "%.140s signs in at the provider, and has no password here", name)
 	}
-	_, u, err := d.edit(ctx, name, func(u *user) error {
+	u, err := d.edit(ctx, name, w.givingAccess, func(u *user) error {
 		u.Password, u.Era = nil, rand.Text()
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jetjob/jetjob/kvstore"
 	"github.com/jetjob/jetjob/scheduler/api"
+	"github.com/jetjob/jetjob/subjects/job"
 )
 
 func workerCredential(entry kvstore.Entry[record]) api.WorkerCredential {
@@ -26,22 +27,22 @@ func (t *Tokens) Workers(ctx context.Context, app string) (all []api.WorkerCrede
 }
 
 // RevokeWorker returns once Verify refuses the token, on every scheduler that can read the bucket.
-func (t *Tokens) RevokeWorker(ctx context.Context, app, id string) (api.WorkerCredential, error) {
+func (t *Tokens) RevokeWorker(ctx context.Context, app, id string, w Witness) error {
 	if !isID(id) {
-		return api.WorkerCredential{}, errNoSuchToken
+		return errNoSuchToken
 	}
 	entry, err := t.bucket.Get(ctx, id)
 	if errors.Is(err, kvstore.ErrNotFound) || err == nil && entry.Value.App != app {
 		err = errNoSuchToken
 	}
 	if err == nil {
-		err = t.bucket.Delete(ctx, id)
+		change := job.AuditChange{App: app, Target: id, Before: State(workerCredential(entry))}
+		err = w(ctx, revocation(change), func(ctx context.Context) error { return t.bucket.Delete(ctx, id) })
 	}
-	if err != nil {
-		return api.WorkerCredential{}, err
+	if err == nil {
+		time.Sleep(freshFor)
 	}
-	time.Sleep(freshFor)
-	return workerCredential(entry), nil
+	return err
 }
 
 // WatchRevoked calls revoked with the TokenID of each worker's token that has been revoked, and

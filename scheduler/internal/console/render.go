@@ -53,7 +53,7 @@ func parseTemplates(v *visit) *template.Template {
 		"jobLink": func(app, name string) string { return v.base + jobPath(app, name) },
 		"runLink": func(id int64) string { return v.base + runPath(id) },
 		"static":  func(file string) string { return v.base + staticPath(file) },
-		"icon":    icon, "count": count, "json": prettyJSON, "join": strings.Join, "webLink": isWebLink,
+		"icon":    icon, "count": count, "json": prettyJSON, "join": strings.Join, "hasSuffix": strings.HasSuffix, "webLink": isWebLink,
 		"maxFileBytes": func() int { return maxFileBytes },
 		"note":         func(text string) string { return v.lang.Note(text) },
 		"audited":      func(text string) string { return v.lang.Audited(text) },

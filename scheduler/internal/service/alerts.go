@@ -11,6 +11,7 @@ import (
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/alert"
 	"github.com/jetjob/jetjob/scheduler/internal/alert/ledger"
+	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -61,9 +62,8 @@ func (s *Service) Acknowledge(ctx context.Context, who Principal, id int64) (api
 	if err := cmp.Or(err, who.may(operate, inc.App)); err != nil {
 		return api.Incident{}, err
 	}
-	if inc, err = alert.Acknowledge.Do(ctx, s.cfg.Engine, ledger.Acknowledgement{ID: id, By: who.Name}); err == nil {
-		s.record(ctx, who.did("incident.acknowledge", ""), job.AuditChange{App: inc.App, Job: inc.Job, Target: strconv.FormatInt(id, 10), Run: inc.Run})
-	}
+	change := job.AuditChange{App: inc.App, Job: inc.Job, Target: strconv.FormatInt(id, 10), Run: inc.Run}
+	inc, err = askWitnessed(ctx, s, who.did("incident.acknowledge", ""), change, alert.Acknowledge, ledger.Acknowledgement{ID: id, By: who.Name})
 	return worded(inc), err
 }
 
@@ -82,14 +82,10 @@ func (s *Service) Silence(ctx context.Context, who Principal, wanted api.Silence
 	if err != nil {
 		return api.Silence{}, err
 	}
-	silence, err := alert.AddSilence.Do(ctx, s.cfg.Engine, api.Silence{
+	change := job.AuditChange{App: wanted.App, Job: wanted.Job, After: auth.State(wanted)}
+	return askWitnessed(ctx, s, who.did("silence.create", wanted.Note), change, alert.AddSilence, api.Silence{
 		App: wanted.App, Job: wanted.Job, Until: time.Now().UTC().Add(wanted.For.Std()).Truncate(time.Millisecond), Note: wanted.Note, By: who.Name,
 	})
-	if err == nil {
-		s.record(ctx, who.did("silence.create", wanted.Note),
-			job.AuditChange{App: silence.App, Job: silence.Job, Target: strconv.FormatInt(silence.ID, 10), After: state(silence)})
-	}
-	return silence, err
 }
 
 // Silences lists those in force over the apps that the caller may see.
@@ -111,9 +107,7 @@ func (s *Service) EndSilence(ctx context.Context, who Principal, id int64) error
 	if err := who.may(operate, all[at].App); err != nil {
 		return err
 	}
-	silence, err := alert.EndSilence.Do(ctx, s.cfg.Engine, id)
-	if err == nil {
-		s.record(ctx, who.did("silence.end", ""), job.AuditChange{App: silence.App, Job: silence.Job, Target: strconv.FormatInt(id, 10), Before: state(silence)})
-	}
+	change := job.AuditChange{App: all[at].App, Job: all[at].Job, Target: strconv.FormatInt(id, 10), Before: auth.State(all[at])}
+	_, err = askWitnessed(ctx, s, who.did("silence.end", ""), change, alert.EndSilence, id)
 	return err
 }

@@ -3,15 +3,9 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strconv"
-	"time"
-
-	"go.uber.org/zap"
 
 	"github.com/jetjob/jetjob/scheduler/api"
-	"github.com/jetjob/jetjob/scheduler/internal/engine"
-	"github.com/jetjob/jetjob/subjects"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -22,26 +16,6 @@ func (p Principal) did(action, note string) *job.AuditEntry {
 		entry.From = p.From.String()
 	}
 	return entry
-}
-
-// recordTimeout outlasts a change of leader.
-const recordTimeout = 20 * time.Second
-
-// record audits what has been done outside the journal. That cannot be undone, and a revocation
-// must not fail for want of a leader, so an entry that the journal does not take goes to the log.
-func (s *Service) record(ctx context.Context, entry *job.AuditEntry, changes ...job.AuditChange) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
-	defer cancel()
-	entry.Changes = changes
-	if _, err := engine.Audit.Do(ctx, s.cfg.Engine, *entry); err != nil {
-		s.cfg.Access.Log.Error("an action may be missing from the audit trail", zap.Reflect("entry", entry), zap.Error(err))
-	}
-}
-
-// state is the before or the after of a change.
-func state[T any](value T) json.RawMessage {
-	data, _ := subjects.Marshal(value) // the API's types can always be encoded
-	return data
 }
 
 // Audit gives a page of the audit trail, newest first. A page may be short and still have a next.

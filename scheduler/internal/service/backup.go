@@ -14,12 +14,8 @@ func (s *Service) OpenBackup(ctx context.Context, who Principal, withLogs bool) 
 		return nil, err
 	}
 	return func(w io.Writer) error {
-		// The record waits for a leader, and a backup is needed most when there is none.
-		if entry := who.did("backup.take", ""); s.Ready() == nil {
-			defer s.record(ctx, entry)
-		} else {
-			go s.record(ctx, entry)
-		}
-		return backup.Write(ctx, s.cfg.Engine.JetStream(), w, backup.Options{Release: s.cfg.Version, NoLogs: !withLogs})
+		entry := *who.did("backup.take", "")
+		s.recordOrLog(ctx, entry) // a backup is needed most when there is no leader
+		return s.recordFailure(ctx, entry, backup.Write(ctx, s.cfg.Engine.JetStream(), w, backup.Options{Release: s.cfg.Version, NoLogs: !withLogs}))
 	}, nil
 }

@@ -3,10 +3,12 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/jetjob/jetjob/scheduler/api"
 	"github.com/jetjob/jetjob/scheduler/internal/alert"
-	"github.com/jetjob/jetjob/scheduler/internal/alert/ledger"
+	"github.com/jetjob/jetjob/scheduler/internal/auth"
 	"github.com/jetjob/jetjob/subjects/job"
 )
 
@@ -30,15 +32,22 @@ func (s *Service) SetChannel(ctx context.Context, who Principal, spec api.Channe
 	if err := cmp.Or(who.may(administer, allApps), checkName("name", spec.Name)); err != nil {
 		return api.Channel{}, err
 	}
-	if len(state(spec)) > maxChannelBytes {
+	if len(auth.State(spec)) > maxChannelBytes {
 		return api.Channel{}, job.Refuse(job.ErrInvalid, "the channel is over the limit of %d KiB: shorten it", maxChannelBytes>>10)
 	}
-	change, err := alert.SetChannel.Do(ctx, s.cfg.Engine, spec)
+	change := job.AuditChange{Target: spec.Name}
+	old, err := s.auditedChannel(ctx, spec.Name)
+	if err == nil {
+		change.Before = auth.State(old)
+	} else if !errors.Is(err, job.ErrNotFound) {
+		return api.Channel{}, err
+	}
+	change.After = auth.State(auditedChannel{spec.ChannelSettings, cmp.Or(spec.Shown().Host, old.Host), spec.URL != "", spec.Secret != ""})
+	set, err := askWitnessed(ctx, s, who.did("channel.set", ""), change, alert.SetChannel, spec)
 	if err != nil {
 		return api.Channel{}, err
 	}
-	s.record(ctx, who.did("channel.set", ""), channelChange(spec.Name, change))
-	return *change.After, nil
+	return *set.After, nil
 }
 
 // DeleteChannel removes a channel.
@@ -46,22 +55,28 @@ func (s *Service) DeleteChannel(ctx context.Context, who Principal, name string)
 	if err := cmp.Or(who.may(administer, allApps), checkName("name", name)); err != nil {
 		return err
 	}
-	change, err := alert.DeleteChannel.Do(ctx, s.cfg.Engine, name)
+	old, err := s.auditedChannel(ctx, name)
 	if err == nil {
-		s.record(ctx, who.did("channel.delete", ""), channelChange(name, change))
+		_, err = askWitnessed(ctx, s, who.did("channel.delete", ""), job.AuditChange{Target: name, Before: auth.State(old)}, alert.DeleteChannel, name)
 	}
 	return err
 }
 
-func channelChange(name string, change ledger.ChannelChange) job.AuditChange {
-	audited := job.AuditChange{Target: name}
-	if change.Before != nil {
-		audited.Before = state(change.Before)
+// auditedChannel is a channel in the audit trail, which says of its secrets only that a request gave them.
+type auditedChannel struct {
+	api.ChannelSettings
+	Host        string `json:"host,omitempty"`
+	URLGiven    bool   `json:"url_given,omitempty"`
+	SecretGiven bool   `json:"secret_given,omitempty"`
+}
+
+func (s *Service) auditedChannel(ctx context.Context, name string) (auditedChannel, error) {
+	all, err := alert.Channels.Do(ctx, s.cfg.Engine, struct{}{})
+	at := slices.IndexFunc(all, func(c api.Channel) bool { return c.Name == name })
+	if at < 0 {
+		return auditedChannel{}, cmp.Or(err, job.Refuse(job.ErrNotFound, "there is no channel %s", name))
 	}
-	if change.After != nil {
-		audited.After = state(change.After)
-	}
-	return audited
+	return auditedChannel{ChannelSettings: all[at].ChannelSettings, Host: all[at].Host}, nil
 }
 
 // TestChannel sends a test message. If that fails, the error is a job.ErrConflict that says why.
@@ -69,11 +84,10 @@ func (s *Service) TestChannel(ctx context.Context, who Principal, name string) (
 	if err := cmp.Or(who.may(administer, allApps), checkName("name", name)); err != nil {
 		return api.Channel{}, err
 	}
-	channel, err := alert.TestChannel.Do(ctx, s.cfg.Engine, name)
-	if err == nil {
-		s.record(ctx, who.did("channel.test", ""), job.AuditChange{Target: name})
+	if _, err := s.auditedChannel(ctx, name); err != nil {
+		return api.Channel{}, err
 	}
-	return channel, err
+	return askWitnessed(ctx, s, who.did("channel.test", ""), job.AuditChange{Target: name}, alert.TestChannel, name)
 }
 
 // Deliveries lists those that are failing, and then the latest others.

@@ -18,13 +18,16 @@ func (s *Service) Purge(ctx context.Context, who Principal, purge api.Purge) (ap
 	if purge.Before.IsZero() {
 		return api.Purged{}, wrong("before", "is required: give the time before which runs are removed")
 	}
-	removed, err := s.cfg.History.Purge(ctx, history.Purge(purge))
-	if err != nil {
-		return api.Purged{}, err
-	}
-	s.record(ctx, who.did("run.purge", "ended before "+purge.Before.UTC().Format(time.RFC3339)), job.AuditChange{App: purge.App, Job: purge.Job, Count: removed})
-	if err := s.cfg.Logs.Purge(ctx, purge.App, purge.Job, purge.Before); err != nil {
-		return api.Purged{}, job.Refuse(job.ErrUnavailable, "%d runs were removed, but not the logs, so purge again: %v", removed, err)
-	}
-	return api.Purged{Runs: removed}, nil
+	var purged api.Purged
+	did := who.did("run.purge", "ended before "+purge.Before.UTC().Format(time.RFC3339))
+	err := s.witnessed(ctx, did, job.AuditChange{App: purge.App, Job: purge.Job}, func(ctx context.Context) (err error) {
+		if purged.Runs, err = s.cfg.History.Purge(ctx, history.Purge(purge)); err != nil {
+			return err
+		}
+		if err := s.cfg.Logs.Purge(ctx, purge.App, purge.Job, purge.Before); err != nil {
+			return job.Refuse(job.ErrUnavailable, "%d runs were removed, but not the logs, so purge again: %v", purged.Runs, err)
+		}
+		return nil
+	})
+	return purged, err
 }

@@ -74,7 +74,7 @@ func (s *Service) prove(ctx context.Context, from netip.Addr, name, password str
 		return proven, fromStore(err)
 	}
 	// A name that is no user's stays out of the trail: it may be a password typed in the wrong field.
-	s.record(ctx, Principal{Name: cmp.Or(proven.Claimed, unknownUser), From: from}.did(audit.RefusedSignIn, "password"))
+	s.recordOrLog(ctx, *Principal{Name: cmp.Or(proven.Claimed, unknownUser), From: from}.did(audit.RefusedSignIn, "password"))
 	return auth.Proven{}, err
 }
 
@@ -87,11 +87,14 @@ func (s *Service) admit(from netip.Addr) error {
 }
 
 func (s *Service) startSession(ctx context.Context, from netip.Addr, proven auth.Proven, method string) (api.Session, error) {
-	issued, err := s.cfg.Access.Directory.StartSession(ctx, proven, s.cfg.Access.SessionLifetime)
+	witness := func(ctx context.Context, change auth.Change, write func(context.Context) error) error {
+		who := Principal{Name: proven.Name(), From: from, bearer: auth.Bearer{ID: change.Target}}
+		return s.witness(who.did("session.start", method))(ctx, change, write)
+	}
+	issued, err := s.cfg.Access.Directory.StartSession(ctx, proven, s.cfg.Access.SessionLifetime, witness)
 	if err != nil {
 		return api.Session{}, fromStore(err)
 	}
-	s.record(ctx, Principal{Name: issued.Owner, From: from, bearer: auth.Bearer{ID: issued.ID}}.did("session.start", method))
 	return api.Session{User: issued.Owner, Token: issued.Secret, ExpiresAt: issued.ExpiresAt}, nil
 }
 
@@ -100,12 +103,12 @@ func (s *Service) Setup(ctx context.Context, from netip.Addr, setup api.Setup) (
 	if err := cmp.Or(s.admit(from), auth.CheckPassword("password", setup.Password)); err != nil {
 		return api.Session{}, err
 	}
-	proven, err := s.cfg.Access.Directory.UseLink(ctx, setup)
+	proven, err := s.cfg.Access.Directory.UseLink(ctx, setup, func(ctx context.Context, change auth.Change, write func(context.Context) error) error {
+		return s.witness(Principal{Name: change.Target, From: from}.did("user.setup", ""))(ctx, change, write)
+	})
 	if err != nil {
 		return api.Session{}, fromStore(err)
 	}
-	user := proven.User()
-	s.record(ctx, Principal{Name: user.Name, From: from}.did("user.setup", ""), job.AuditChange{Target: user.Name, After: state(user)})
 	return s.startSession(ctx, from, proven, "link")
 }
 
@@ -122,12 +125,11 @@ func (s *Service) ChangePassword(ctx context.Context, who Principal, change api.
 		err = wrong("old", "is not your password")
 	}
 	if err == nil {
-		proven, err = s.cfg.Access.Directory.SetPassword(ctx, proven, change.New)
+		proven, err = s.cfg.Access.Directory.SetPassword(ctx, proven, change.New, s.witness(who.did("user.password", "")))
 	}
 	if err != nil {
 		return api.Session{}, fromStore(err)
 	}
-	s.record(ctx, who.did("user.password", ""), job.AuditChange{Target: who.Name})
 	return s.startSession(ctx, who.From, proven, "password")
 }
 
@@ -136,9 +138,5 @@ func (s *Service) SignOut(ctx context.Context, who Principal) error {
 	if who.bearer.Kind != auth.Session {
 		return job.Refuse(job.ErrConflict, "this is a token, not a session: revoke it instead")
 	}
-	err := s.cfg.Access.Directory.End(ctx, who.bearer.ID)
-	if err == nil {
-		s.record(ctx, who.did("session.end", ""))
-	}
-	return fromStore(err)
+	return fromStore(s.cfg.Access.Directory.End(ctx, who.bearer.ID, s.witness(who.did("session.end", ""))))
 }

@@ -57,16 +57,15 @@ func (s *Service) FinishSSO(ctx context.Context, from netip.Addr, memo string, a
 
 func (s *Service) admitVouched(ctx context.Context, from netip.Addr, vouched auth.Vouched) (auth.Proven, error) {
 	who := Principal{Name: vouched.Name, From: from}
-	proven, changed, err := s.cfg.Access.Directory.Admit(ctx, vouched)
-	if changed != nil {
-		action, change := "user.add", job.AuditChange{Target: who.Name, After: state(changed.After)}
-		if changed.Before != nil {
-			action, change.Before = "user.change", state(changed.Before)
+	proven, err := s.cfg.Access.Directory.Admit(ctx, vouched, func(ctx context.Context, change auth.Change, write func(context.Context) error) error {
+		action := "user.change"
+		if change.Before == nil {
+			action = "user.add"
 		}
-		s.record(ctx, who.did(action, "from the provider's groups"), change)
-	}
+		return s.witness(who.did(action, "from the provider's groups"))(ctx, change, write)
+	})
 	if err != nil {
-		s.record(ctx, who.did(audit.RefusedSignIn, "sso: "+job.Cut(err.Error(), job.MaxKeyLength)))
+		s.recordOrLog(ctx, *who.did(audit.RefusedSignIn, "sso: "+job.Cut(err.Error(), job.MaxKeyLength)))
 	}
 	return proven, fromStore(err)
 }

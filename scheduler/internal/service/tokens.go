@@ -16,11 +16,10 @@ func (s *Service) IssueToken(ctx context.Context, who Principal, wanted api.NewT
 	if err := cmp.Or(who.mayManageTokens(), checkName("name", wanted.Name), checkRoles(wanted.Roles), who.mayGrant(wanted)); err != nil {
 		return api.IssuedToken{}, err
 	}
-	issued, err := s.cfg.Access.Directory.IssueToken(ctx, who.bearer.Owner, wanted)
+	issued, err := s.cfg.Access.Directory.IssueToken(ctx, who.bearer.Owner, wanted, s.witness(who.did("token.create", "")))
 	if err != nil {
 		return api.IssuedToken{}, fromStore(err)
 	}
-	s.record(ctx, who.did("token.create", ""), job.AuditChange{Target: issued.ID, After: state(issued.Token)})
 	return issued, nil
 }
 
@@ -75,19 +74,23 @@ func (s *Service) RevokeToken(ctx context.Context, who Principal, id string) err
 	if err != nil {
 		return err
 	}
-	before, err := s.cfg.Access.Directory.RevokeToken(ctx, owner, id)
-	if err == nil {
-		s.record(ctx, who.did("token.revoke", ""), job.AuditChange{Target: id, Before: state(before)})
-	}
-	return fromStore(err)
+	return fromStore(s.cfg.Access.Directory.RevokeToken(ctx, owner, id, s.witness(who.did("token.revoke", ""))))
 }
 
-func (s *Service) mayManageWorkerTokens(ctx context.Context, who Principal, app string) error {
+func (s *Service) mayRevokeWorkerTokens(who Principal, app string) error {
 	if err := who.may(administer, app); err != nil {
 		return err
 	}
 	if !s.cfg.IssuesTokens {
 		return job.Refuse(job.ErrConflict, "this scheduler uses an existing NATS, so it has no worker tokens: the operator's NATS credentials apply")
+	}
+	return nil
+}
+
+// mayManageWorkerTokens also asks the leader for the app, which a revocation must not wait for.
+func (s *Service) mayManageWorkerTokens(ctx context.Context, who Principal, app string) error {
+	if err := s.mayRevokeWorkerTokens(who, app); err != nil {
+		return err
 	}
 	_, err := s.App(ctx, who, app)
 	return err
@@ -98,13 +101,11 @@ func (s *Service) WorkerToken(ctx context.Context, who Principal, app string) (a
 	if err := s.mayManageWorkerTokens(ctx, who, app); err != nil {
 		return api.WorkerToken{}, err
 	}
-	token, err := s.cfg.Tokens.IssueWorker(ctx, app, who.Name)
+	token, err := s.cfg.Tokens.IssueWitnessed(ctx, app, who.Name, s.witness(who.did("worker_token.create", "")))
 	if err != nil {
 		return api.WorkerToken{}, fromStore(err)
 	}
-	id := auth.WorkerTokenID(token)
-	s.record(ctx, who.did("worker_token.create", ""), job.AuditChange{App: app, Target: id})
-	return api.WorkerToken{ID: id, App: app, Token: token, NATSURL: s.cfg.NATSURL()}, nil
+	return api.WorkerToken{ID: auth.WorkerTokenID(token), App: app, Token: token, NATSURL: s.cfg.NATSURL()}, nil
 }
 
 // WorkerTokens lists the credentials of an app's workers.
@@ -118,12 +119,8 @@ func (s *Service) WorkerTokens(ctx context.Context, who Principal, app string) (
 
 // RevokeWorkerToken revokes one credential of an app's workers.
 func (s *Service) RevokeWorkerToken(ctx context.Context, who Principal, app, id string) error {
-	if err := s.mayManageWorkerTokens(ctx, who, app); err != nil {
+	if err := cmp.Or(s.mayRevokeWorkerTokens(who, app), checkName("app", app)); err != nil {
 		return err
 	}
-	before, err := s.cfg.Tokens.RevokeWorker(ctx, app, id)
-	if err == nil {
-		s.record(ctx, who.did("worker_token.revoke", ""), job.AuditChange{App: app, Target: id, Before: state(before)})
-	}
-	return fromStore(err)
+	return fromStore(s.cfg.Tokens.RevokeWorker(ctx, app, id, s.witness(who.did("worker_token.revoke", ""))))
 }

@@ -23,11 +23,10 @@ func (s *Service) AddUser(ctx context.Context, who Principal, wanted api.NewUser
 	if err := cmp.Or(who.may(administer, allApps), auth.CheckUserName("name", wanted.Name), checkRoles(wanted.Roles)); err != nil {
 		return api.Link{}, err
 	}
-	user, link, err := s.cfg.Access.Directory.AddUser(ctx, wanted.Name, wanted.Roles)
+	link, err := s.cfg.Access.Directory.AddUser(ctx, wanted.Name, wanted.Roles, s.witness(who.did("user.add", "")))
 	if err != nil {
 		return api.Link{}, fromStore(err)
 	}
-	s.record(ctx, who.did("user.add", ""), job.AuditChange{Target: user.Name, After: state(user)})
 	return s.cfg.Access.Link(link), nil
 }
 
@@ -40,12 +39,8 @@ func (s *Service) ChangeUser(ctx context.Context, who Principal, name string, ch
 	if err != nil {
 		return api.User{}, err
 	}
-	before, after, err := s.cfg.Access.Directory.ChangeUser(ctx, name, change)
-	if err != nil {
-		return api.User{}, fromStore(err)
-	}
-	s.record(ctx, who.did("user.change", ""), job.AuditChange{Target: name, Before: state(before), After: state(after)})
-	return after, nil
+	after, err := s.cfg.Access.Directory.ChangeUser(ctx, name, change, s.witness(who.did("user.change", "")))
+	return after, fromStore(err)
 }
 
 // DeleteUser removes a user, with their sessions and tokens.
@@ -53,11 +48,7 @@ func (s *Service) DeleteUser(ctx context.Context, who Principal, name string) er
 	if err := who.may(administer, allApps); err != nil {
 		return err
 	}
-	before, err := s.cfg.Access.Directory.RemoveUser(ctx, name)
-	if err == nil {
-		s.record(ctx, who.did("user.delete", ""), job.AuditChange{Target: name, Before: state(before)})
-	}
-	return fromStore(err)
+	return fromStore(s.cfg.Access.Directory.RemoveUser(ctx, name, s.witness(who.did("user.delete", ""))))
 }
 
 // ResetUser forgets a user's password, ends their sessions, and gives a new link.
@@ -65,11 +56,10 @@ func (s *Service) ResetUser(ctx context.Context, who Principal, name string) (ap
 	if err := who.may(administer, allApps); err != nil {
 		return api.Link{}, err
 	}
-	link, err := s.cfg.Access.Directory.ResetUser(ctx, name)
+	link, err := s.cfg.Access.Directory.ResetUser(ctx, name, s.witness(who.did("user.reset", "")))
 	if err != nil {
 		return api.Link{}, fromStore(err)
 	}
-	s.record(ctx, who.did("user.reset", ""), job.AuditChange{Target: name})
 	return s.cfg.Access.Link(link), nil
 }
 

@@ -158,6 +158,8 @@
   'API 令牌不能执行此操作：请用账号登录，或使用管理员令牌'
 'an interval under 24h fires on every working day anyway, so there is nothing to move: remove on_excluded':
   '间隔小于 24 小时的任务在每个工作日都会触发，无需顺延或提前：请选择“跳过本次触发”'
+'another change to the user came first':
+  '该用户已被另一项更改抢先修改'
 'app %s already exists':
   '应用 $1 已存在'
 'app %s is at revision %d, not %d: read it again and redo your change':
@@ -674,6 +676,8 @@
   '此调度器使用外部 NATS，不签发执行器凭证：请使用该 NATS 自身的凭证'
 'this sign-in was not begun in this browser, or took too long: begin again':
   '此次登录不是在当前浏览器中发起的，或已超时：请重新登录'
+'this was refused because the audit trail cannot be written: try again once the scheduler is ready':
+  '无法写入审计记录，操作已被拒绝：请在调度器就绪后重试'
 'this would reach steps in an app that %s may not see: ask an operator of all the flow''s apps':
   '此操作会影响 $1 无权查看的应用中的步骤：请联系在该工作流所有应用中都有 operator 角色的用户'
 'time zone %q would differ from server to server; name one, such as Europe/Berlin or UTC':
