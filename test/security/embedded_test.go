@@ -44,6 +44,9 @@ func TestAFreshInstallationIsClosed(t *testing.T) {
 	}
 	stranger := harness.StartWorker(t, harness.Access{URL: s.NATSURL, App: "shop", Token: foreign.Token}, "--allow=script", "--name=stranger")
 	harness.Await(t, "the worker to say why", func() bool { return strings.Contains(stranger.Output(), "refuses the worker's credential") })
+	// This comes early, as the stranger keeps trying and earns another warning each minute.
+	harness.Await(t, "a warning", func() bool { return strings.Contains(s.Output(), "authentication error") })
+	assert.Equal(t, 1, strings.Count(s.Output(), "authentication error"), "warnings, after several refusals")
 
 	harness.StartWorker(t, access, "--allow=command", "--name=careful")
 	s.AwaitWorkers("shop", "careful")
@@ -54,7 +57,6 @@ func TestAFreshInstallationIsClosed(t *testing.T) {
 	harness.StartWorker(t, access, "--allow=script")
 	require.Equal(t, job.Succeeded, s.AwaitEnd(script).Status)
 
-	assert.Equal(t, 1, strings.Count(s.Output(), "authentication error"), "warnings, after several refusals")
 	for _, secret := range secrets {
 		assert.NotContains(t, s.Output()+stranger.Output(), secret)
 	}

@@ -66,6 +66,7 @@ func keepsToItself(t *testing.T, s *harness.Scheduler, app, other string, conn *
 	require.NoError(t, err)
 	require.NoError(t, conn.Flush())
 	greets(t, s, other)
+	require.NoError(t, conn.Flush()) // so that whatever was sent to it has arrived
 	_, err = inboxes.NextMsg(0)
 	require.ErrorIs(t, err, nats.ErrTimeout, "answers to the other app's worker")
 }

@@ -106,7 +106,11 @@ func (s *site) work(app string, handle func(context.Context, *run) error) {
 	token := must(s.WorkerToken(s.ctx, app))(s.t)
 	config := worker.Config{URL: token.NATSURL, App: app, Token: token.Token, Name: "w1", Drain: time.Second, Logger: zap.NewNop()}
 	background(s.t, must(worker.New(config, worker.Func("h", handle)))(s.t).Run)
-	require.Eventually(s.t, func() bool { return len(must(s.Workers(s.ctx, app))(s.t)) > 0 }, time.Minute, 10*time.Millisecond)
+	require.EventuallyWithT(s.t, func(c *assert.CollectT) {
+		workers, err := s.Workers(s.ctx, app)
+		require.NoError(c, err)
+		assert.NotEmpty(c, workers)
+	}, time.Minute, 10*time.Millisecond)
 }
 
 func succeed(context.Context, *run) error { return nil }
