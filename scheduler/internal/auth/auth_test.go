@@ -62,7 +62,7 @@ func TestWorkerTokens(t *testing.T) {
 	apps := []string{"billing", "billing", "shop"}
 	var issued []string
 	for _, app := range apps {
-		token, err := tokens.IssueWorker(t.Context(), app, "admin")
+		token, err := tokens.IssueWorker(t.Context(), app, "admin", auth.Unwitnessed)
 		require.NoError(t, err)
 		issued = append(issued, token)
 	}
@@ -80,6 +80,6 @@ func TestWorkerTokens(t *testing.T) {
 		_, err := tokens.Verify(t.Context(), wrong)
 		require.ErrorIs(t, err, auth.ErrUnknownToken)
 	}
-	_, err = tokens.IssueWorker(t.Context(), "*", "admin")
+	_, err = tokens.IssueWorker(t.Context(), "*", "admin", auth.Unwitnessed)
 	require.ErrorIs(t, err, job.ErrInvalid)
 }

@@ -83,7 +83,7 @@ func TestARevokedWorkerTokenFailsAndIsAnnounced(t *testing.T) {
 	ctx := t.Context()
 	tokens, err := NewTokens(ctx, js)
 	require.NoError(t, err)
-	token, err := tokens.IssueWorker(ctx, "billing", AdminName)
+	token, err := tokens.IssueWorker(ctx, "billing", AdminName, Unwitnessed)
 	require.NoError(t, err)
 	identity, err := tokens.Verify(ctx, token)
 	require.NoError(t, err)

@@ -47,13 +47,8 @@ func NewTokens(ctx context.Context, js jetstream.JetStream) (*Tokens, error) {
 	return &Tokens{bucket: bucket, known: newKnown(bucket)}, nil
 }
 
-// IssueWorker is IssueWitnessed with no witness.
-func (t *Tokens) IssueWorker(ctx context.Context, app, by string) (token string, err error) {
-	return t.IssueWitnessed(ctx, app, by, Unwitnessed)
-}
-
-// IssueWitnessed makes one more token for an app's workers. Only its hash is kept, so it cannot be shown again.
-func (t *Tokens) IssueWitnessed(ctx context.Context, app, by string, w Witness) (token string, err error) {
+// IssueWorker makes one more token for an app's workers. Only its hash is kept, so it cannot be shown again.
+func (t *Tokens) IssueWorker(ctx context.Context, app, by string, w Witness) (token string, err error) {
 	if err := job.ValidateName(app); err != nil {
 		return "", err
 	}

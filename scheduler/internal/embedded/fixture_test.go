@@ -71,7 +71,7 @@ func (f *fixture) stop() {
 }
 
 func (f *fixture) token(app string) string {
-	token, err := f.tokens.Load().IssueWorker(f.Context(), app, "test")
+	token, err := f.tokens.Load().IssueWorker(f.Context(), app, "test", auth.Unwitnessed)
 	require.NoError(f, err)
 	return token
 }

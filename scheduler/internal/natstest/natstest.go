@@ -72,7 +72,7 @@ func connect(t testing.TB, srv *server.Server) (*nats.Conn, jetstream.JetStream)
 	conn, err := nats.Connect(srv.ClientURL(), nats.Timeout(time.Minute))
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
-	js, err := jetstream.New(conn)
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(time.Minute))
 	require.NoError(t, err)
 	return conn, js
 }

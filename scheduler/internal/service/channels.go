@@ -43,11 +43,7 @@ func (s *Service) SetChannel(ctx context.Context, who Principal, spec api.Channe
 		return api.Channel{}, err
 	}
 	change.After = auth.State(auditedChannel{spec.ChannelSettings, cmp.Or(spec.Shown().Host, old.Host), spec.URL != "", spec.Secret != ""})
-	set, err := askWitnessed(ctx, s, who.did("channel.set", ""), change, alert.SetChannel, spec)
-	if err != nil {
-		return api.Channel{}, err
-	}
-	return *set.After, nil
+	return askWitnessed(ctx, s, who.did("channel.set", ""), change, alert.SetChannel, spec)
 }
 
 // DeleteChannel removes a channel.

@@ -101,7 +101,7 @@ func (s *Service) WorkerToken(ctx context.Context, who Principal, app string) (a
 	if err := s.mayManageWorkerTokens(ctx, who, app); err != nil {
 		return api.WorkerToken{}, err
 	}
-	token, err := s.cfg.Tokens.IssueWitnessed(ctx, app, who.Name, s.witness(who.did("worker_token.create", "")))
+	token, err := s.cfg.Tokens.IssueWorker(ctx, app, who.Name, s.witness(who.did("worker_token.create", "")))
 	if err != nil {
 		return api.WorkerToken{}, fromStore(err)
 	}

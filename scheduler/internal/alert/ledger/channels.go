@@ -12,23 +12,16 @@ import (
 // MaxChannels bounds the channels of an installation.
 const MaxChannels = 100
 
-// ChannelChange is a channel, as it is shown, before and after a request. Either may be nil.
-type ChannelChange struct {
-	Before *api.Channel `json:"before,omitempty"`
-	After  *api.Channel `json:"after,omitempty"`
-}
-
 // SetChannel adds a channel or replaces one, whose URL and secret stay if they are left out.
 // The spec is checked here, and not before, because only here is it whole.
-func (l *Ledger) SetChannel(now time.Time, spec api.ChannelSpec) (change ChannelChange, err error) {
+func (l *Ledger) SetChannel(now time.Time, spec api.ChannelSpec) (api.Channel, error) {
 	old, exists := l.channels[spec.Name]
 	switch {
 	case !exists && len(l.channels) >= MaxChannels:
-		return change, job.Refuse(job.ErrConflict, "there are %d channels already: delete one", MaxChannels)
+		return api.Channel{}, job.Refuse(job.ErrConflict, "there are %d channels already: delete one", MaxChannels)
 	case exists && old.Kind != spec.Kind:
-		return change, job.Refuse(job.ErrConflict, "channel %s is of kind %s, which cannot change: delete it first", spec.Name, old.Kind)
+		return api.Channel{}, job.Refuse(job.ErrConflict, "channel %s is of kind %s, which cannot change: delete it first", spec.Name, old.Kind)
 	case exists:
-		change.Before = new(old.Shown())
 		spec.URL = cmp.Or(spec.URL, old.URL)
 		// A password is sent to the server, so it must not follow the channel to another, or into the clear.
 		if was, is := old.Mail, spec.Mail; was == nil || is != nil && is.Server == was.Server && is.Security == was.Security && is.Username == was.Username {
@@ -36,23 +29,21 @@ func (l *Ledger) SetChannel(now time.Time, spec api.ChannelSpec) (change Channel
 		}
 	}
 	if err := spec.Validate(); err != nil {
-		return ChannelChange{}, err
+		return api.Channel{}, err
 	}
 	l.channels[spec.Name] = spec
 	l.channelChanged(now, spec.Name)
-	change.After = new(spec.Shown())
-	return change, nil
+	return spec.Shown(), nil
 }
 
 // DeleteChannel removes a channel. The alerts of jobs that still name it fail visibly.
-func (l *Ledger) DeleteChannel(now time.Time, name string) (ChannelChange, error) {
-	old, err := l.Channel(name)
-	if err != nil {
-		return ChannelChange{}, err
+func (l *Ledger) DeleteChannel(now time.Time, name string) (struct{}, error) {
+	if _, err := l.Channel(name); err != nil {
+		return struct{}{}, err
 	}
 	delete(l.channels, name)
 	l.channelChanged(now, name)
-	return ChannelChange{Before: new(old.Shown())}, nil
+	return struct{}{}, nil
 }
 
 // channelChanged has failing deliveries tried again at once, since the change may be their mend.
