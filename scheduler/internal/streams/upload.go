@@ -3,10 +3,12 @@ package streams
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -18,6 +20,8 @@ const (
 	ChunkBytes = 128 << 10
 	// settleTimeout is for the end of an upload, which a cluster answers once it has set the stream up.
 	settleTimeout = 10 * time.Minute
+	// listenFor is how long the server waits for the first chunk.
+	listenFor = 5 * time.Second
 )
 
 // Upload makes a stream from the snapshot that is written to it. That is JetStream's own restore,
@@ -26,6 +30,7 @@ type Upload struct {
 	ctx     context.Context
 	conn    *nats.Conn
 	subject string
+	heard   bool // the server has answered on subject
 	ended   bool // the server answers only the first end
 }
 
@@ -55,7 +60,7 @@ func StartUpload(ctx context.Context, conn *nats.Conn, config jetstream.StreamCo
 // Write returns once the server has taken the data.
 func (u *Upload) Write(data []byte) (written int, err error) {
 	for chunk := range slices.Chunk(data, ChunkBytes) {
-		if _, err := Ask(u.ctx, u.conn, u.subject, chunk, patience); err != nil {
+		if err := u.send(u.ctx, chunk, patience); err != nil {
 			return written, err
 		}
 		written += len(chunk)
@@ -66,13 +71,25 @@ func (u *Upload) Write(data []byte) (written int, err error) {
 // Finish returns once the stream is there.
 func (u *Upload) Finish() error {
 	u.ended = u.ctx.Err() == nil
-	_, err := Ask(u.ctx, u.conn, u.subject, nil, settleTimeout)
-	return err
+	return u.send(u.ctx, nil, settleTimeout)
 }
 
 // Abort waits for the server to let go of the stream, so that it can be removed. It may follow a Finish that failed.
 func (u *Upload) Abort() {
 	if !u.ended {
-		_, _ = Ask(context.WithoutCancel(u.ctx), u.conn, u.subject, nil, patience) // it answers that the snapshot is cut off
+		_ = u.send(context.WithoutCancel(u.ctx), nil, patience) // it answers that the snapshot is cut off
 	}
+}
+
+// send repeats a first message that reached nobody. In a cluster, the answer that names the subject
+// can overtake the news that a server listens on it.
+func (u *Upload) send(ctx context.Context, data []byte, timeout time.Duration) error {
+	_, err := backoff.Retry(ctx, func() (string, error) {
+		_, err := Ask(ctx, u.conn, u.subject, data, timeout)
+		if u.heard = u.heard || !errors.Is(err, nats.ErrNoResponders); u.heard {
+			err = backoff.Permanent(err)
+		}
+		return "", err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(10*time.Millisecond)), backoff.WithMaxElapsedTime(listenFor))
+	return err
 }
